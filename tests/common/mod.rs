@@ -1,0 +1,93 @@
+//! Drives the real binary. Each test crate uses a part of this.
+#![allow(dead_code)]
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::{env, fs};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A path in the checkout. `JUDGE_TEST_ROOT` moves it, for runs as another user or in a VM.
+pub fn checkout(path: &str) -> PathBuf {
+    PathBuf::from(env::var_os("JUDGE_TEST_ROOT").unwrap_or(env!("CARGO_MANIFEST_DIR").into())).join(path)
+}
+
+pub fn binary() -> PathBuf {
+    env::var_os("JUDGE_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_judge").into()).into()
+}
+
+/// One cache for all tests, so that each program is compiled once.
+pub fn shared_cache() -> PathBuf {
+    env::var_os("JUDGE_TEST_CACHE").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), PathBuf::from)
+}
+
+/// The binary with the shared cache and no user's language table.
+/// `JUDGE_SANDBOX` passes through, and picks the tier under test.
+pub fn judge() -> Command {
+    let mut command = Command::new(binary());
+    command.env("JUDGE_CACHE", shared_cache()).env("XDG_CONFIG_HOME", "/nonexistent").env_remove("JUDGE_LANGUAGES");
+    command
+}
+
+pub struct Finished {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
+    }
+
+    /// The first submission of a `--json` report.
+    #[track_caller]
+    pub fn submission(&self) -> Value {
+        let submission = self.json()["submissions"][0].clone();
+        assert!(submission.is_object(), "no submission in {}\n{}", self.stdout, self.stderr);
+        submission
+    }
+}
+
+#[track_caller]
+pub fn finish(command: &mut Command) -> Finished {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
+    assert!(!stderr.contains("panicked at src/"), "{stderr}");
+    Finished { code: status.code().unwrap_or_else(|| panic!("{status}\n{stderr}")), stdout, stderr }
+}
+
+/// `judge run PROBLEM SOURCE --json FLAGS`.
+#[track_caller]
+pub fn run(problem: impl AsRef<OsStr>, source: impl AsRef<OsStr>, flags: &[&str]) -> Finished {
+    finish(judge().arg("run").arg(problem).arg(source).arg("--json").args(flags))
+}
+
+/// A temporary folder with these files.
+pub fn folder<C: AsRef<[u8]>>(files: &[(&str, C)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+    folder
+}
+
+/// Whether these programs are on PATH. A missing one skips the test visibly, and fails it in CI.
+pub fn have(programs: &[&str]) -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let missing = programs.iter().find(|program| !env::split_paths(&path).any(|dir| dir.join(program).is_file()));
+    missing.is_none_or(|program| skip(&format!("{program} is not installed")))
+}
+
+/// Says that a test is skipped, past the harness's capture of output. Always false.
+pub fn skip(reason: &str) -> bool {
+    assert!(env::var_os("CI").is_none(), "CI must run every test, but {reason}");
+    let line = format!("SKIPPED {}: {reason}\n", std::thread::current().name().unwrap_or("a test"));
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+    false
+}

@@ -1,0 +1,227 @@
+//! A difference put into words.
+
+use std::io;
+
+use super::bytes::is_space;
+use super::decimal::Decimal;
+use super::diff::{self, Focus};
+use super::matching::{self, Difference};
+use super::place::{Place, Token};
+use super::source::Span;
+use super::{Comparison, Mismatch, Mode, Tolerance, hint};
+
+/// Columns for a quoted piece of either text.
+const QUOTE_WIDTH: usize = 40;
+
+/// The first tokens that do not match. A text that has ended has none.
+#[derive(Clone, Copy)]
+pub struct Clash<'a> {
+    pub got: Option<Token<'a>>,
+    pub expected: Option<Token<'a>>,
+}
+
+impl<'a> Clash<'a> {
+    fn find(output: Span<'a>, answer: Span<'a>, difference: Difference) -> io::Result<Self> {
+        let find = |text| Token::find(text, difference.offset, difference.tokens);
+        Ok(Clash { got: find(output)?, expected: find(answer)? })
+    }
+}
+
+pub fn mismatch(
+    comparison: &Comparison,
+    output: Span,
+    answer: Span,
+    difference: Difference,
+) -> io::Result<Mismatch> {
+    if comparison.mode == Mode::Exact {
+        return of_bytes(output, answer, difference.offset);
+    }
+    let clash = Clash::find(output, answer, difference)?;
+    let (message, focus) = match (clash.got, clash.expected) {
+        (Some(got), Some(expected))
+            if comparison.mode == Mode::Lines && got.place.line != expected.place.line =>
+        {
+            wrong_line(got, expected)?
+        }
+        (Some(got), Some(expected)) => wrong_token(comparison, got, expected)?,
+        (None, Some(expected)) => ends_early(output, expected)?,
+        (Some(got), None) => goes_on(got, answer)?,
+        // Only a source that changes while it is read gets here.
+        (None, None) => {
+            return Err(io::Error::other(
+                "the output or the answer changed while they were compared",
+            ));
+        }
+    };
+    let hint = hint::for_tokens(comparison, output, clash)?;
+    Ok(Mismatch { message, hint, diff: diff::around(comparison, focus)? })
+}
+
+fn wrong_token<'a>(
+    comparison: &Comparison,
+    got: Token<'a>,
+    expected: Token<'a>,
+) -> io::Result<(String, Focus<'a>)> {
+    let note = match comparison.tolerance {
+        Some(tolerance) => error_size(tolerance, got, expected)?,
+        None => None,
+    };
+    // Numbers are read from their start; in other long tokens the first wrong character matters.
+    let column = match note {
+        Some(_) => 0,
+        None => matching::first_different_character(
+            got.span(),
+            expected.span(),
+            comparison.case_sensitive,
+        )?
+        .unwrap_or(0),
+    };
+    let (shown_expected, shown_got) = (quote(expected.span(), column)?, quote(got.span(), column)?);
+    let character = if column >= QUOTE_WIDTH as u64 {
+        format!(", character {}", column + 1)
+    } else {
+        String::new()
+    };
+    let note = note.map(|note| format!(" ({note})")).unwrap_or_default();
+    let message =
+        format!("{}{character}: expected {shown_expected}, got {shown_got}{note}", position(got));
+    Ok((message, Focus::new(got.place.forward(column), expected.place.forward(column))))
+}
+
+/// `None` if the answer's token is not a number.
+fn error_size(tolerance: Tolerance, got: Token, expected: Token) -> io::Result<Option<String>> {
+    let Some(expected) = Decimal::read(expected.span())?.value() else { return Ok(None) };
+    let Some(got) = Decimal::read(got.span())?.value() else {
+        return Ok(Some("not a finite decimal number".into()));
+    };
+    let error = (got - expected).abs();
+    let allowed = tolerance.absolute.max(tolerance.relative * expected.abs());
+    // Show as many digits as it takes to tell the two apart.
+    let digits =
+        (2..17).find(|&digits| rounded(error, digits) != rounded(allowed, digits)).unwrap_or(17);
+    Ok(Some(format!(
+        "off by {}, at most {} is allowed",
+        rounded(error, digits),
+        rounded(allowed, digits)
+    )))
+}
+
+fn rounded(value: f64, digits: usize) -> String {
+    let value = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    if value == 0.0 || (1e-3..1e6).contains(&value) {
+        format!("{value}")
+    } else {
+        format!("{value:e}")
+    }
+}
+
+/// One text has its next token on an earlier line than the other.
+fn wrong_line<'a>(got: Token<'a>, expected: Token<'a>) -> io::Result<(String, Focus<'a>)> {
+    let nothing =
+        |token: Token| if token.number == 1 { "an empty line" } else { "the end of the line" };
+    Ok(if got.place.line < expected.place.line {
+        let message =
+            format!("{}: expected {}, got {}", position(got), nothing(got), quote(got.span(), 0)?);
+        (message, Focus::new(got.place, Place::end_of_line(expected.place.text, got.place.line)?))
+    } else {
+        let shown = quote(expected.span(), 0)?;
+        let message =
+            format!("{}: expected {shown}, got {}", position(expected), nothing(expected));
+        (
+            message,
+            Focus::new(Place::end_of_line(got.place.text, expected.place.line)?, expected.place),
+        )
+    })
+}
+
+fn ends_early<'a>(output: Span<'a>, expected: Token<'a>) -> io::Result<(String, Focus<'a>)> {
+    let end = Place::end_of_tokens(output)?;
+    let message = match end.offset {
+        0 => "the output is empty".into(),
+        _ => format!(
+            "the output ends early: expected {} at {}",
+            quote(expected.span(), 0)?,
+            position(expected)
+        ),
+    };
+    Ok((message, Focus::new(opposite(end, expected)?, expected.place)))
+}
+
+fn goes_on<'a>(got: Token<'a>, answer: Span<'a>) -> io::Result<(String, Focus<'a>)> {
+    let message = format!(
+        "extra output at {}: expected nothing more, got {}",
+        position(got),
+        quote(got.span(), 0)?
+    );
+    Ok((message, Focus::new(got.place, opposite(Place::end_of_tokens(answer)?, got)?)))
+}
+
+/// Where the text that stops at `end` would have had the other's `token`.
+fn opposite<'a>(end: Place<'a>, token: Token) -> io::Result<Place<'a>> {
+    if token.number == 1 && end.offset > 0 { end.next_line() } else { Ok(end) }
+}
+
+fn position(token: Token) -> String {
+    format!("line {}, token {}", token.place.line, token.number)
+}
+
+fn quote(text: Span, column: u64) -> io::Result<String> {
+    Ok(format!("\"{}\"", diff::window(text, column, QUOTE_WIDTH)?))
+}
+
+/// The mismatch of an exact comparison, whose first wrong byte is at `offset`.
+fn of_bytes(output: Span, answer: Span, offset: u64) -> io::Result<Mismatch> {
+    let got = Place::at(output, offset)?;
+    let expected = Place { text: answer, ..got };
+    let (got_byte, expected_byte) = (got.rest().head(1)?.pop(), expected.rest().head(1)?.pop());
+    let position = format!("line {}, column {}", got.line, offset - got.line_start + 1);
+    let (shown_got, shown_expected) =
+        (what_is_at(got, got_byte)?, what_is_at(expected, expected_byte)?);
+    let detail = format!("{position}: expected {shown_expected}, got {shown_got}");
+
+    let by_tokens = Comparison { mode: Mode::Tokens, case_sensitive: true, tolerance: None };
+    let (bare_output, bare_answer) = matching::without_bom(output, answer)?;
+    let difference = matching::first_difference(&by_tokens, bare_output, bare_answer)?;
+    let message = match (difference, got_byte, expected_byte) {
+        (None, ..) => format!("only whitespace differs: {detail}"),
+        (_, None, _) if offset == 0 => "the output is empty".into(),
+        (_, None, _) => format!("the output ends early: expected {shown_expected} at {position}"),
+        (_, _, None) => {
+            format!("extra output at {position}: expected nothing more, got {shown_got}")
+        }
+        _ => detail,
+    };
+    let hint = match difference {
+        None => Some(hint::for_whitespace(got, expected)?),
+        Some(difference) => hint::for_tokens(
+            &by_tokens,
+            bare_output,
+            Clash::find(bare_output, bare_answer, difference)?,
+        )?,
+    };
+    let show_line_ends = got_byte.is_none_or(is_space) || expected_byte.is_none_or(is_space);
+    let focus = Focus { show_line_ends, ..Focus::new(got, expected) };
+    Ok(Mismatch {
+        message,
+        hint,
+        diff: diff::around(&Comparison { mode: Mode::Exact, ..by_tokens }, focus)?,
+    })
+}
+
+/// Names `byte`, which is at `place`, or quotes the token that it is part of.
+fn what_is_at(place: Place, byte: Option<u8>) -> io::Result<String> {
+    Ok(match byte {
+        None => "nothing more".into(),
+        Some(b'\n') => "a line break".into(),
+        Some(b'\r') => "a carriage return".into(),
+        Some(b'\t') => "a tab".into(),
+        Some(b' ') => "a space".into(),
+        Some(byte) if is_space(byte) => quote(place.rest().take(1), 0)?,
+        Some(_) => {
+            let start = place.text.back_until(place.offset, is_space)?;
+            let end = place.offset
+                + place.rest().take(diff::bytes_for(QUOTE_WIDTH) as u64).length_until(is_space)?;
+            quote(place.text.take(end).skip(start), place.offset - start)?
+        }
+    })
+}

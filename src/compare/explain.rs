@@ -53,7 +53,7 @@ pub fn mismatch(
             ));
         }
     };
-    let hint = hint::for_tokens(comparison, output, clash)?;
+    let hint = hint::for_tokens(comparison, output, answer, clash)?;
     Ok(Mismatch { message, hint, diff: diff::around(comparison, focus)? })
 }
 
@@ -175,18 +175,22 @@ fn of_bytes(output: Span, answer: Span, offset: u64) -> io::Result<Mismatch> {
     let expected = Place { text: answer, ..got };
     let (got_byte, expected_byte) = (got.rest().head(1)?.pop(), expected.rest().head(1)?.pop());
     let position = format!("line {}, column {}", got.line, offset - got.line_start + 1);
+    let at_whitespace = got_byte.is_none_or(is_space) || expected_byte.is_none_or(is_space);
+    let start = if at_whitespace { offset } else { output.back_until(offset, is_space)? };
     let (shown_got, shown_expected) =
-        (what_is_at(got, got_byte)?, what_is_at(expected, expected_byte)?);
+        (what_is_at(got, got_byte, start)?, what_is_at(expected, expected_byte, start)?);
     let detail = format!("{position}: expected {shown_expected}, got {shown_got}");
 
     let by_tokens = Comparison { mode: Mode::Tokens, case_sensitive: true, tolerance: None };
     let (bare_output, bare_answer) = matching::without_bom(output, answer)?;
     let difference = matching::first_difference(&by_tokens, bare_output, bare_answer)?;
-    let message = match (difference, got_byte, expected_byte) {
-        (None, ..) => format!("only whitespace differs: {detail}"),
-        (_, None, _) if offset == 0 => "the output is empty".into(),
-        (_, None, _) => format!("the output ends early: expected {shown_expected} at {position}"),
-        (_, _, None) => {
+    let only_whitespace = difference.is_none()
+        || matching::first_different_character(bare_output, bare_answer, true)?.is_none();
+    let message = match (got_byte, expected_byte) {
+        _ if only_whitespace => format!("only whitespace differs: {detail}"),
+        (None, _) if offset == 0 => "the output is empty".into(),
+        (None, _) => format!("the output ends early: expected {shown_expected} at {position}"),
+        (_, None) => {
             format!("extra output at {position}: expected nothing more, got {shown_got}")
         }
         _ => detail,
@@ -196,11 +200,11 @@ fn of_bytes(output: Span, answer: Span, offset: u64) -> io::Result<Mismatch> {
         Some(difference) => hint::for_tokens(
             &by_tokens,
             bare_output,
+            bare_answer,
             Clash::find(bare_output, bare_answer, difference)?,
         )?,
     };
-    let show_line_ends = got_byte.is_none_or(is_space) || expected_byte.is_none_or(is_space);
-    let focus = Focus { show_line_ends, ..Focus::new(got, expected) };
+    let focus = Focus { show_line_ends: at_whitespace, ..Focus::new(got, expected) };
     Ok(Mismatch {
         message,
         hint,
@@ -208,8 +212,8 @@ fn of_bytes(output: Span, answer: Span, offset: u64) -> io::Result<Mismatch> {
     })
 }
 
-/// Names `byte`, which is at `place`, or quotes the token that it is part of.
-fn what_is_at(place: Place, byte: Option<u8>) -> io::Result<String> {
+/// Names `byte`, which is at `place`, or quotes the token that it is part of from `start` on.
+fn what_is_at(place: Place, byte: Option<u8>, start: u64) -> io::Result<String> {
     Ok(match byte {
         None => "nothing more".into(),
         Some(b'\n') => "a line break".into(),
@@ -218,7 +222,6 @@ fn what_is_at(place: Place, byte: Option<u8>) -> io::Result<String> {
         Some(b' ') => "a space".into(),
         Some(byte) if is_space(byte) => quote(place.rest().take(1), 0)?,
         Some(_) => {
-            let start = place.text.back_until(place.offset, is_space)?;
             let end = place.offset
                 + place.rest().take(diff::bytes_for(QUOTE_WIDTH) as u64).length_until(is_space)?;
             quote(place.text.take(end).skip(start), place.offset - start)?

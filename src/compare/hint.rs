@@ -49,6 +49,7 @@ pub fn for_whitespace(got: Place, expected: Place) -> io::Result<String> {
 pub fn for_tokens(
     comparison: &Comparison,
     output: Span,
+    answer: Span,
     clash: Clash,
 ) -> io::Result<Option<String>> {
     let Some(got) = clash.got else { return Ok(None) };
@@ -57,13 +58,13 @@ pub fn for_tokens(
             "the output starts with a byte order mark (BOM): write UTF-8 without one".into(),
         ));
     }
-    let Some(expected) = clash.expected else { return stray::hint(comparison, got, None) };
+    let Some(expected) = clash.expected else { return stray::hint(comparison, answer, got, None) };
     for check in [layout, case, number, order] {
         if let Some(hint) = check(comparison, got, expected)? {
             return Ok(Some(hint.into()));
         }
     }
-    stray::hint(comparison, got, Some(expected))
+    stray::hint(comparison, answer, got, Some(expected))
 }
 
 type Hint = io::Result<Option<&'static str>>;

@@ -17,16 +17,19 @@ const LONGEST_PROMPT: usize = 30;
 const QUOTE_WIDTH: usize = 40;
 
 const ASKING_WORDS: [&str; 5] = ["enter", "input", "please", "type", "press"];
-const LABEL_WORDS: [&str; 7] = ["answer", "ans", "result", "output", "sum", "total", "is"];
+const LABEL_WORDS: [&str; 6] = ["answer", "ans", "result", "output", "sum", "total"];
+const ANSWER_WORDS: [&str; 4] = ["yes", "no", "possible", "impossible"];
 const DEBUG_WORDS: [&str; 4] = ["debug", "dbg", "trace", "here"];
 
 pub fn hint(
     comparison: &Comparison,
+    answer: Span,
     got: Token,
     expected: Option<Token>,
 ) -> io::Result<Option<String>> {
     let search = Search {
         comparison: Comparison { mode: Mode::Tokens, ..*comparison },
+        answer_start: answer.head(SAMPLE)?,
         output: Sample::read(got.place.rest())?,
         answer: expected.map_or(Ok(Sample { bytes: Vec::new(), whole: true }), |token| {
             Sample::read(token.place.rest())
@@ -71,6 +74,8 @@ impl Sample {
 
 struct Search {
     comparison: Comparison,
+    /// Shows what lines of the answer look like, even where none is left.
+    answer_start: Vec<u8>,
     output: Sample,
     answer: Sample,
 }
@@ -83,7 +88,7 @@ impl Search {
 
     /// The first stray line, if the answer's lines are all there and every other line looks like chatter.
     fn stray_lines(&self) -> Option<&[u8]> {
-        let numeric_answer = !self.answer.bytes.is_empty() && !has_letter(&self.answer.bytes);
+        let numeric_answer = !self.answer_start.is_empty() && !has_letter(&self.answer_start);
         let mut expected = self.answer.lines().peekable();
         let (mut first, mut found) = (None, 0);
         for line in self.output.lines() {
@@ -91,7 +96,11 @@ impl Search {
                 found += 1;
             } else if expected.peek().is_none() && !self.answer.whole {
                 break;
-            } else if is_chatter(line) || (numeric_answer && has_letter(line)) {
+            } else if self.resembles_answer(line) {
+                return None;
+            } else if is_chatter(line)
+                || (numeric_answer && has_letter(line) && !has_word(line, &ANSWER_WORDS))
+            {
                 first = first.or(Some(line));
             } else {
                 return None;
@@ -127,9 +136,18 @@ impl Search {
         }
         let last_run = output[run_start..].trim_ascii();
         if self.output.whole && self.answer.whole && !last_run.is_empty() {
-            first = is_label(last_run).then(|| first.unwrap_or(last_run));
+            first = (is_label(last_run) && !self.resembles_answer(last_run))
+                .then(|| first.unwrap_or(last_run));
         }
         first.filter(|_| self.is_convincing(found, expected.peek().is_none()))
+    }
+
+    /// One `Case #3: 7` too many is a wrong answer, and not chatter.
+    fn resembles_answer(&self, text: &[u8]) -> bool {
+        let first_tokens = bytes::tokens(text).next().zip(bytes::tokens(&self.answer_start).next());
+        first_tokens.is_some_and(|(got, expected)| {
+            has_letter(expected) && got.eq_ignore_ascii_case(expected)
+        })
     }
 
     fn is_convincing(&self, found: usize, found_all: bool) -> bool {
@@ -164,10 +182,9 @@ fn has_mark(text: &[u8]) -> bool {
 }
 
 fn is_label(run: &[u8]) -> bool {
-    let telling = asks(run)
-        || run.ends_with(b"=")
-        || has_word(run, &LABEL_WORDS)
-        || has_word(run, &DEBUG_WORDS);
+    let ends_open = run.ends_with(b"=") || run.ends_with(b" is");
+    let telling =
+        asks(run) || ends_open || has_word(run, &LABEL_WORDS) || has_word(run, &DEBUG_WORDS);
     telling && bytes::tokens(run).count() <= LONGEST_PROMPT
 }
 

@@ -11,7 +11,8 @@ use tempfile::TempDir;
 
 /// A path in the checkout. `JUDGE_TEST_ROOT` moves it, for runs as another user or in a VM.
 pub fn checkout(path: &str) -> PathBuf {
-    PathBuf::from(env::var_os("JUDGE_TEST_ROOT").unwrap_or(env!("CARGO_MANIFEST_DIR").into())).join(path)
+    PathBuf::from(env::var_os("JUDGE_TEST_ROOT").unwrap_or(env!("CARGO_MANIFEST_DIR").into()))
+        .join(path)
 }
 
 pub fn binary() -> PathBuf {
@@ -20,14 +21,18 @@ pub fn binary() -> PathBuf {
 
 /// One cache for all tests, so that each program is compiled once.
 pub fn shared_cache() -> PathBuf {
-    env::var_os("JUDGE_TEST_CACHE").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), PathBuf::from)
+    env::var_os("JUDGE_TEST_CACHE")
+        .map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), PathBuf::from)
 }
 
 /// The binary with the shared cache and no user's language table.
 /// `JUDGE_SANDBOX` passes through, and picks the tier under test.
 pub fn judge() -> Command {
     let mut command = Command::new(binary());
-    command.env("JUDGE_CACHE", shared_cache()).env("XDG_CONFIG_HOME", "/nonexistent").env_remove("JUDGE_LANGUAGES");
+    command
+        .env("JUDGE_CACHE", shared_cache())
+        .env("XDG_CONFIG_HOME", "/nonexistent")
+        .env_remove("JUDGE_LANGUAGES");
     command
 }
 
@@ -40,7 +45,8 @@ pub struct Finished {
 impl Finished {
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
     }
 
     /// The first submission of a `--json` report.
@@ -80,7 +86,9 @@ pub fn folder<C: AsRef<[u8]>>(files: &[(&str, C)]) -> TempDir {
 /// Whether these programs are on PATH. A missing one skips the test visibly, and fails it in CI.
 pub fn have(programs: &[&str]) -> bool {
     let path = env::var_os("PATH").unwrap_or_default();
-    let missing = programs.iter().find(|program| !env::split_paths(&path).any(|dir| dir.join(program).is_file()));
+    let missing = programs
+        .iter()
+        .find(|program| !env::split_paths(&path).any(|dir| dir.join(program).is_file()));
     missing.is_none_or(|program| skip(&format!("{program} is not installed")))
 }
 

@@ -1,0 +1,28 @@
+//! Every verdict rule, seen from outside the binary. The programs are under `testdata/`.
+//!
+//! `JUDGE_SANDBOX` picks the tier under test. `--skip steady::` leaves out the slow repetitions.
+#![cfg(target_os = "linux")]
+
+/// Ends the test, visibly skipped, unless these programs are installed.
+macro_rules! needs {
+    ($($program:expr),+) => {
+        if !$crate::common::have(&[$($program),+]) {
+            return;
+        }
+    };
+}
+
+#[path = "../common/mod.rs"]
+mod common;
+mod support;
+
+mod compiling;
+mod confinement;
+mod interactive;
+mod jury;
+mod memory;
+mod output;
+mod scores;
+mod steady;
+mod testlib;
+mod time;

@@ -14,7 +14,7 @@ use kit::{Fault, Rng};
 use misreading::{Rules, STATEMENT};
 
 /// Hundreds of times what any search needs, and an end to those that can find nothing.
-const ATTEMPTS: usize = 500_000;
+const ATTEMPTS: usize = 100_000;
 
 fn main() {
     kit::generate(|args| {

@@ -1,0 +1,121 @@
+//! The keys of `problem.toml`, as written. Spans let later checks point at their line.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, Visitor};
+use toml::Spanned;
+
+use crate::compare::Mode;
+use crate::problem::Protocol;
+
+pub type Text = Spanned<String>;
+pub type Number = Spanned<f64>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub name: Text,
+    pub reference: Option<Text>,
+    #[serde(default)]
+    pub limits: Limits,
+    pub checker: Option<Spanned<Checker>>,
+    pub interactor: Option<Interactor>,
+    pub validator: Option<Validator>,
+    #[serde(default)]
+    pub group: Vec<Group>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limits {
+    pub time: Option<Number>,
+    pub wall: Option<Number>,
+    pub memory: Option<Number>,
+    pub output: Option<Number>,
+    pub processes: Option<Spanned<i64>>,
+    pub compile_time: Option<Number>,
+    pub compile_memory: Option<Number>,
+    pub jury_time: Option<Number>,
+    pub jury_memory: Option<Number>,
+    pub jury_output: Option<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Checker {
+    pub compare: Option<Spanned<Mode>>,
+    pub case_sensitive: Option<Spanned<bool>>,
+    pub tolerance: Option<Number>,
+    pub program: Option<Text>,
+    pub protocol: Option<Spanned<Protocol>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Interactor {
+    pub program: Text,
+    #[serde(default)]
+    pub protocol: Protocol,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Validator {
+    pub program: Text,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    pub name: Text,
+    pub points: Option<Number>,
+    #[serde(default)]
+    pub requires: Vec<Text>,
+    #[serde(default)]
+    pub validator_args: Vec<Text>,
+    #[serde(default)]
+    pub files: Vec<Text>,
+    #[serde(default)]
+    pub generate: Vec<Spanned<Generate>>,
+}
+
+/// `"gen.py 1"`, or `{ command = "gen.py {seed}", count = 20 }`.
+pub struct Generate {
+    pub command: String,
+    pub count: Option<Spanned<i64>>,
+}
+
+// Written out because an untagged enum would lose the line, and the name, of a mistyped key.
+impl<'de> Deserialize<'de> for Generate {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Table {
+            command: String,
+            count: Option<Spanned<i64>>,
+        }
+
+        struct Either;
+
+        impl<'de> Visitor<'de> for Either {
+            type Value = Generate;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a command in quotes or { command = \"...\", count = N }")
+            }
+
+            fn visit_str<E>(self, command: &str) -> Result<Generate, E> {
+                Ok(Generate { command: command.into(), count: None })
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Generate, A::Error> {
+                let Table { command, count } =
+                    Table::deserialize(de::value::MapAccessDeserializer::new(map))?;
+                Ok(Generate { command, count })
+            }
+        }
+
+        deserializer.deserialize_any(Either)
+    }
+}

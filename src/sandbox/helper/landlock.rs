@@ -1,0 +1,74 @@
+//! The `landlock` tier's rules for files. The filter and the broker close what these leave open.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+use landlock::{
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
+};
+
+use super::{Result, Step, checked};
+use crate::sandbox::exposure::Exposure;
+
+/// The newest version whose rights we have thought through. An older kernel gets those it knows.
+const KNOWN: ABI = ABI::V6;
+/// From this version on, Landlock keeps signals inside the run.
+pub const SCOPES_SIGNALS: u32 = 6;
+pub const WRITABLE_DEVICE: &str = "/dev/null";
+pub const READABLE_DEVICES: [&str; 3] = ["/dev/zero", "/dev/random", "/dev/urandom"];
+
+fn ask_version() -> io::Result<u32> {
+    const VERSION: u32 = 1;
+    // SAFETY: with this flag the call takes no attributes, and only returns a number.
+    checked(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, VERSION) })
+        .map(|version| version as u32)
+}
+
+pub fn version() -> Option<u32> {
+    ask_version().ok()
+}
+
+/// Fails unless the kernel has all that the tier is made of.
+pub fn require() -> Result<()> {
+    ask_version().step("use Landlock")?;
+    let mut action = libc::SECCOMP_RET_USER_NOTIF;
+    // SAFETY: the kernel reads one u32 through the pointer.
+    checked(unsafe {
+        libc::syscall(libc::SYS_seccomp, libc::SECCOMP_GET_ACTION_AVAIL, 0, &raw mut action)
+    })
+    .step("use seccomp")?;
+    // The broker reads a paused program's memory, which Yama can forbid even to a parent.
+    match std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default().trim() {
+        "2" if rustix::process::geteuid().is_root() => Ok(()),
+        "2" | "3" => {
+            Err(io::Error::other("kernel.yama.ptrace_scope is above 1")).step("supervise programs")
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn ruleset(exposures: &[Exposure], scratch: &Path) -> Result<OwnedFd> {
+    let exposed = exposures.iter().filter_map(|exposure| match exposure {
+        Exposure::Path { host, .. } => Some(host),
+        Exposure::Link { .. } => None,
+    });
+    let special =
+        AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock | AccessFs::IoctlDev;
+    let build = || {
+        Ruleset::default()
+            .handle_access(AccessFs::from_all(KNOWN))?
+            .scope(Scope::from_all(KNOWN))?
+            .create()?
+            .add_rules(path_beneath_rules(exposed, AccessFs::from_read(KNOWN)))?
+            .add_rules(path_beneath_rules(READABLE_DEVICES, AccessFs::ReadFile))?
+            .add_rules(path_beneath_rules(
+                [WRITABLE_DEVICE],
+                AccessFs::ReadFile | AccessFs::WriteFile,
+            ))?
+            .add_rules(path_beneath_rules([scratch], AccessFs::from_all(KNOWN) & !special))
+    };
+    let created: Option<OwnedFd> =
+        build().map_err(io::Error::other).step("make Landlock rules")?.into();
+    created.ok_or(io::ErrorKind::Unsupported).step("make Landlock rules")
+}

@@ -1,0 +1,112 @@
+//! Messages between the judge and a helper, with descriptors attached.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::exposure::Exposure;
+use super::facts::{Command, Progress, Stop, Usage};
+
+const LARGEST_MESSAGE: usize = 128 << 10;
+const MOST_DESCRIPTORS: usize = 3;
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Comes once, first, with the delegated cgroup's folder if there is one.
+    Furnish(Furnishing),
+    /// Asks for an empty scratch folder that the next run will start in.
+    Scratch,
+    /// Comes with stdin, stdout and stderr.
+    Run(Command),
+    Probe,
+    Stop(Stop),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Furnishing {
+    pub exposures: Vec<Exposure>,
+    pub refuse_excess_tasks: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    /// The tier works on this machine.
+    Started,
+    Furnished {
+        scratch: String,
+    },
+    /// Comes with the folder.
+    Scratch,
+    Progress(Progress),
+    Finished(Usage),
+    /// The helper's own failure, which is never the program's doing.
+    Failed {
+        step: String,
+        errno: Option<i32>,
+    },
+}
+
+pub struct Socket {
+    pub fd: OwnedFd,
+    buffer: Vec<u8>,
+}
+
+impl Socket {
+    pub fn new(fd: OwnedFd) -> Self {
+        Self { fd, buffer: vec![0; LARGEST_MESSAGE] }
+    }
+
+    pub fn pair() -> io::Result<(Self, OwnedFd)> {
+        let (ours, theirs) = net::socketpair(
+            net::AddressFamily::UNIX,
+            net::SocketType::SEQPACKET,
+            net::SocketFlags::CLOEXEC,
+            None,
+        )?;
+        Ok((Self::new(ours), theirs))
+    }
+
+    pub fn send(&mut self, message: &impl Serialize, descriptors: &[BorrowedFd]) -> io::Result<()> {
+        let bytes =
+            postcard::to_slice(message, &mut self.buffer).map_err(|_| rustix::io::Errno::TOOBIG)?;
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
+        let mut control = SendAncillaryBuffer::new(&mut space);
+        if !descriptors.is_empty() {
+            control.push(SendAncillaryMessage::ScmRights(descriptors));
+        }
+        retry_on_intr(|| {
+            net::sendmsg(&self.fd, &[IoSlice::new(bytes)], &mut control, net::SendFlags::NOSIGNAL)
+        })?;
+        Ok(())
+    }
+
+    /// Fails with `UnexpectedEof` once the other side is gone.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<(T, Vec<OwnedFd>)> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        let mut slices = [IoSliceMut::new(&mut self.buffer)];
+        let received = retry_on_intr(|| {
+            net::recvmsg(&self.fd, &mut slices, &mut control, net::RecvFlags::CMSG_CLOEXEC)
+        })?;
+        if received.bytes == 0 {
+            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the helper process ended"));
+        }
+        let mut descriptors = Vec::new();
+        for message in control.drain() {
+            if let RecvAncillaryMessage::ScmRights(rights) = message {
+                descriptors.extend(rights);
+            }
+        }
+        Ok((
+            postcard::from_bytes(&self.buffer[..received.bytes]).map_err(io::Error::other)?,
+            descriptors,
+        ))
+    }
+}

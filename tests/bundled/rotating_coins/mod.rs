@@ -1,0 +1,3 @@
+mod interactor;
+mod known_answers;
+mod model;

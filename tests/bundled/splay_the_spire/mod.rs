@@ -1,0 +1,3 @@
+mod checker;
+mod model;
+mod strength;

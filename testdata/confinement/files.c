@@ -32,7 +32,8 @@ static int attempt(const char *path) {
     if (is("rename")) return !rename(path, sibling);
     if (is("remove")) return !unlink(path);
     if (is("chmod")) return !chmod(path, 0600);
-    if (is("backdate")) return !utime(path, &(struct utimbuf){1, 1});
+    // A sandbox may report success here and do nothing.
+    if (is("backdate")) return !utime(path, &(struct utimbuf){1, 1}) && !stat(path, &status) && status.st_mtime == 1;
     exit(1);
 }
 

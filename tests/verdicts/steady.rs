@@ -1,7 +1,7 @@
 //! The interactive cases give one verdict 200 times in a row, with every core busy.
 
 use std::num::NonZero;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, Weak};
 use std::{hint, thread};
 
 use crate::interactive::{PLAYER, interactive};
@@ -9,9 +9,15 @@ use crate::support::{Graded, Problem};
 
 const REPEATS: usize = 200;
 
-/// Keeps every core busy until the result is dropped.
+/// Keeps every core busy until the result is dropped. Tests that overlap share one load.
 fn busy_cores() -> Arc<()> {
+    static CURRENT: Mutex<Weak<()>> = Mutex::new(Weak::new());
+    let mut current = CURRENT.lock().unwrap();
+    if let Some(alive) = current.upgrade() {
+        return alive;
+    }
     let alive = Arc::new(());
+    *current = Arc::downgrade(&alive);
     for _ in 0..thread::available_parallelism().map_or(2, NonZero::get) {
         let alive = Arc::downgrade(&alive);
         thread::spawn(move || {
@@ -24,15 +30,12 @@ fn busy_cores() -> Arc<()> {
 }
 
 fn always(verdict: &str, problem: Problem, input: &str) {
-    // One at a time, so that the load does not grow with the number of test threads.
-    static TURN: Mutex<()> = Mutex::new(());
     needs!("gcc");
     // The number makes each input different, so that no result can be reused.
     let problem =
         (0..REPEATS).fold(problem, |problem, number| problem.input(format!("{input} {number}")));
-    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let _load = busy_cores();
-    let graded = Graded::by(problem.command(PLAYER).args(["--all", "-j", "8"]));
+    let graded = Graded::by(problem.command(PLAYER).arg("--all"));
     let others: Vec<_> = graded.tests().iter().filter(|test| test["verdict"] != verdict).collect();
     assert!(others.is_empty(), "{} were not {verdict}, such as {}", others.len(), others[0]);
     assert_eq!(graded.tests().len(), REPEATS);

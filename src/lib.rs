@@ -2,21 +2,30 @@
 //! commands, their JSON and the TOML formats are. See `docs/architecture.md`.
 #![cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 
+mod archive;
+mod audit;
+mod class;
 mod cli;
 mod compare;
+mod contest;
+mod db;
 mod error;
 mod grade;
+mod hunt;
 mod language;
 mod package;
 mod problem;
 mod program;
+mod queue;
 mod report;
 mod sandbox;
+mod spreadsheet;
 mod store;
 mod testset;
 mod text;
 mod toml_file;
 mod units;
 mod verdict;
+mod web;
 
 pub use cli::main;

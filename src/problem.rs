@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compare::Comparison;
 use crate::units::{MIB, Score};
+use crate::verdict::Verdict;
 
 pub const MOST_TESTS: usize = 100_000;
 
@@ -25,6 +26,37 @@ pub struct Problem {
     pub groups: Vec<Group>,
     /// In test order, and never empty.
     pub tests: Vec<Test>,
+    pub statement: Option<PathBuf>,
+    pub solutions: Vec<Solution>,
+    /// Inputs that the validator must reject.
+    pub invalid_inputs: Vec<PathBuf>,
+    /// Outputs that the checker must reject.
+    pub invalid_outputs: Vec<InvalidOutput>,
+}
+
+/// One of the jury's solutions.
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub path: PathBuf,
+    /// Its path below the solutions' folder. Safe to print.
+    pub name: String,
+    /// Absent in a folder whose name means nothing to us.
+    pub expected: Option<Expected>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expected {
+    Verdict(Verdict),
+    /// Some of the points, but not all.
+    Partial,
+}
+
+#[derive(Clone, Debug)]
+pub struct InvalidOutput {
+    pub input: PathBuf,
+    /// Absent: the reference solution writes it.
+    pub answer: Option<PathBuf>,
+    pub output: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -114,10 +146,22 @@ pub struct Test {
     pub answer: Answer,
 }
 
+impl Test {
+    /// A test that is not one of the problem's own, to be judged as if it were in that group.
+    pub fn extra(name: String, group: usize, input: Input, answer: Answer) -> Self {
+        Self { name, group, input, answer }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Input {
     File(PathBuf),
-    Generated { generator: PathBuf, arguments: Vec<String> },
+    Generated {
+        generator: PathBuf,
+        arguments: Vec<String>,
+        /// The number that stands for `{seed}` in the arguments.
+        seed: Option<u32>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -132,6 +176,19 @@ impl Problem {
     /// Without points, a problem is worth 100, all or nothing.
     pub fn has_points(&self) -> bool {
         self.groups.iter().any(|group| group.points.is_some())
+    }
+
+    pub fn has_validator(&self) -> bool {
+        self.validator.is_some()
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.interactor.is_some()
+    }
+
+    /// Whether contestants may see the test.
+    pub fn is_sample(&self, test: &Test) -> bool {
+        self.groups[test.group].name == "sample"
     }
 
     /// Every folder that holds its test data or programs.

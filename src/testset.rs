@@ -148,7 +148,7 @@ impl<'p> Jury<'p> {
     pub fn input(&self, worker: &mut Worker, test: &Test) -> Result<PathBuf> {
         match &test.input {
             Input::File(path) => Ok(path.clone()),
-            Input::Generated { generator, arguments } => {
+            Input::Generated { generator, arguments, .. } => {
                 self.produced(worker, test, "generator", generator, arguments, None)
             }
         }

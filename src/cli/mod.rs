@@ -2,11 +2,19 @@
 
 mod cache;
 mod doctor;
+mod export;
 mod generate;
+mod grade;
+mod harden;
+mod new;
 mod options;
 mod output;
 mod run;
+mod serve;
+mod standings;
+mod stress;
 mod validate;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -34,6 +42,22 @@ enum Command {
     Gen(generate::Gen),
     /// Check a problem's tests, or other inputs, with its validator
     Validate(validate::Validate),
+    /// Audit problems: data, validator, checker, expected verdicts and time limit
+    Verify(verify::Verify),
+    /// Find a valid input that a solution fails, and shrink it
+    Stress(stress::Stress),
+    /// Find bugs that a problem's tests would let through
+    Harden(harden::Harden),
+    /// Grade a folder or zip of hand-ins, one for each student
+    Grade(grade::Grade),
+    /// Write a working problem or contest to start from
+    New(new::New),
+    /// Write a problem as a Kattis package
+    Export(export::Export),
+    /// Host a contest
+    Serve(serve::Serve),
+    /// Print a contest's standings
+    Standings(standings::Standings),
     /// Show what this machine can do, and how to fix what it cannot
     Doctor(doctor::Doctor),
     /// Show or clear the cache of builds and generated tests
@@ -79,6 +103,14 @@ fn dispatch(command: Command, json: bool) -> Result<Exit> {
         Command::Run(command) => command.execute(json),
         Command::Gen(command) => command.execute(json),
         Command::Validate(command) => command.execute(json),
+        Command::Verify(command) => command.execute(json),
+        Command::Stress(command) => command.execute(json),
+        Command::Harden(command) => command.execute(json),
+        Command::Grade(command) => command.execute(json),
+        Command::New(command) => command.execute(json),
+        Command::Export(command) => command.execute(json),
+        Command::Serve(command) => command.execute(json),
+        Command::Standings(command) => command.execute(json),
         Command::Doctor(command) => command.execute(json),
         Command::Cache(command) => command.execute(json),
         Command::Completions { shell } => {

@@ -7,12 +7,13 @@ use clap::{Args, ValueEnum};
 use super::output;
 use crate::error::Result;
 use crate::language::Languages;
-use crate::package;
 use crate::problem::Problem;
 use crate::program::Engine;
+use crate::report::progress::Progress;
 use crate::report::style;
 use crate::sandbox::{Sandbox, Tier};
 use crate::store::Store;
+use crate::{grade, package};
 
 pub const PROBLEM_HELP: &str =
     "A folder with problem.toml, a folder of .in and .ans files, or a bundled problem's id";
@@ -54,7 +55,7 @@ impl Setting {
     }
 
     pub fn problem(&self, named: &Path) -> Result<Problem> {
-        package::load(named, &self.store, &self.languages)
+        package::load(named, &self.store, &self.languages, None)
     }
 }
 
@@ -68,6 +69,18 @@ impl Machine {
         }
     }
 
+    /// Starts the engine for a problem that is going to be judged, and settles the problem's limits.
+    pub fn start_for(
+        &self,
+        setting: Setting,
+        problem: &mut Problem,
+        hidden: &[PathBuf],
+    ) -> Result<Engine> {
+        let engine = self.start(setting, [&problem.secret_folders(), hidden].concat())?;
+        settle(&engine, problem)?;
+        Ok(engine)
+    }
+
     /// No program will see `hidden`, nor the cache.
     pub fn start(&self, setting: Setting, mut hidden: Vec<PathBuf>) -> Result<Engine> {
         hidden.push(setting.store.root().into());
@@ -79,4 +92,13 @@ impl Machine {
         }
         Ok(Engine::new(setting.store, setting.languages, sandbox, self.jobs.map(usize::from)))
     }
+}
+
+/// Completes a loaded problem with what only running its programs can tell, and prints its notices.
+pub fn settle(engine: &Engine, problem: &mut Problem) -> Result<()> {
+    let progress = Progress::new();
+    let notices = grade::settle(engine, problem, &|activity| progress.observe(activity))?;
+    drop(progress);
+    notices.iter().for_each(|notice| output::warn(&style::warning(notice)));
+    Ok(())
 }

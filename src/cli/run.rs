@@ -62,8 +62,7 @@ fn number(typed: &str, range: RangeInclusive<f64>) -> std::result::Result<f64, S
 impl Run {
     pub fn execute(self, json: bool) -> Result<Exit> {
         let setting = Setting::load()?;
-        let problem = self.with_limits(setting.problem(&self.problem)?);
-        let tests = select(&problem, &self.tests)?;
+        let mut problem = self.with_limits(setting.problem(&self.problem)?);
         let language = self.language.as_ref().map(|id| setting.languages.by_id(id)).transpose()?;
         let sources: Vec<Source> = self
             .sources
@@ -76,9 +75,8 @@ impl Run {
             ));
         }
 
-        let engine = self
-            .machine
-            .start(setting, [problem.secret_folders(), self.sources.clone()].concat())?;
+        let engine = self.machine.start_for(setting, &mut problem, &self.sources)?;
+        let tests = select(&problem, &self.tests)?;
         let lines = if tests.len() == 1 {
             TRANSCRIPT_LINES_OF_ONE_TEST
         } else {
@@ -88,6 +86,7 @@ impl Run {
             all: self.all,
             transcript: self.transcript.then_some(lines),
             explain: !json,
+            ..Default::default()
         };
         let view = RunView {
             problem: &problem,

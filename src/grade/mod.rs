@@ -5,19 +5,24 @@ mod channel;
 mod dialogue;
 mod interactive;
 mod result;
+mod reuse;
 mod rules;
 mod schedule;
 mod score;
+mod solutions;
 mod spool;
 
 use std::sync::Arc;
 
 pub use dialogue::{Dialogue, Speaker};
 pub use result::{GroupResult, Judgement, TestResult};
+pub use reuse::Reuse;
+pub use solutions::{disagreement, solution_source};
 
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Test};
 use crate::program::{Built, Engine, Program, Source, Worker};
+use crate::store::Key;
 use crate::testset::{Activity, Jury, Needs, Observer, TestFiles};
 use crate::verdict::Verdict;
 
@@ -32,6 +37,7 @@ pub struct Options {
     pub transcript: Option<usize>,
     /// Run the first failed interactive test again, to show its dialogue.
     pub explain: bool,
+    pub reuse: Reuse,
 }
 
 /// Tests that are ready to be run.
@@ -39,6 +45,8 @@ struct Grader<'a> {
     jury: Jury<'a>,
     tests: &'a [&'a Test],
     files: Vec<TestFiles>,
+    /// For each test, a hash of all that decides a result besides the program. Empty without reuse.
+    conditions: Vec<Key>,
     options: Options,
 }
 
@@ -72,8 +80,17 @@ pub fn grade(
     let mut graded = jury.and_then(|jury| {
         let files =
             if programs.is_empty() { Vec::new() } else { jury.prepare(engine, tests, observe)? };
-        Ok(schedule::run_all(engine, &Grader { jury, tests, files, options }, &programs, observe)
-            .into_iter())
+        let pairs: Vec<_> =
+            tests.iter().zip(&files).filter(|_| options.reuse != Reuse::Never).collect();
+        let conditions = engine
+            .try_map(&pairs, |_, (test, files)| reuse::conditions(engine, &jury, test, files))?;
+        Ok(schedule::run_all(
+            engine,
+            &Grader { jury, tests, files, conditions, options },
+            &programs,
+            observe,
+        )
+        .into_iter())
     });
     let judgement = |(source, built): (&Source, &Result<Built>)| {
         let unjudged =
@@ -89,6 +106,74 @@ pub fn grade(
         }
     };
     sources.iter().zip(&builds).map(judgement).collect()
+}
+
+/// Like [`grade`] for one source, on one worker, test after test. It reuses no result.
+pub fn grade_on(
+    worker: &mut Worker,
+    problem: &Problem,
+    tests: &[&Test],
+    source: &Source,
+    options: Options,
+) -> Judgement {
+    let mut attempt = || {
+        let program = match worker.build(source, problem.limits.compile)? {
+            Built::Program(program) => program,
+            Built::Rejected(message) => {
+                return Ok(Judgement::unjudged(problem, tests, source, Verdict::Ce, message));
+            }
+        };
+        let paths = Jury::sources(
+            problem,
+            tests,
+            Needs { answers: true, checking: true, validating: false },
+        );
+        let programs = paths
+            .iter()
+            .map(|path| worker.build_jury(problem, path))
+            .collect::<Result<Vec<_>>>()?;
+        let jury = Jury::new(problem, paths.into_iter().zip(programs));
+        let files = tests.iter().map(|test| jury.files(worker, test)).collect::<Result<_>>()?;
+        let grader = Grader { jury, tests, files, conditions: Vec::new(), options };
+        Ok(Judgement::new(problem, tests, source, schedule::run_one(worker, &grader, &program)))
+    };
+    attempt().unwrap_or_else(|error: Error| {
+        Judgement::unjudged(problem, tests, source, Verdict::Je, error.to_string())
+    })
+}
+
+/// One program on one test, which need not be one of the problem's own.
+pub fn run_test(
+    worker: &mut Worker,
+    jury: &Jury,
+    program: &Program,
+    test: &Test,
+    files: &TestFiles,
+    transcript: Option<usize>,
+) -> TestResult {
+    Trial { jury, program, test, files, transcript, cancelled: &|| false }.run_steadily(worker)
+}
+
+/// What the comparison or the checker says of an output. Not for interactive problems.
+pub fn check_output(
+    worker: &mut Worker,
+    jury: &Jury,
+    test: &Test,
+    files: &TestFiles,
+    output: &dyn crate::compare::Source,
+) -> TestResult {
+    let decision = batch::check(worker, jury, files, output).unwrap_or_else(Into::into);
+    let problem = jury.problem;
+    TestResult::new(test).decided(rules::settle_credit(
+        decision,
+        problem.groups[test.group].points,
+        problem.has_points(),
+    ))
+}
+
+/// Completes a loaded problem with what only running its programs can tell. Returns notices for the user.
+pub fn settle(_engine: &Engine, _problem: &mut Problem, _observe: Observer) -> Result<Vec<String>> {
+    Ok(Vec::new())
 }
 
 /// Builds the jury's programs and the submissions side by side.
@@ -150,13 +235,17 @@ impl Grader<'_> {
         cancelled: &dyn Fn() -> bool,
     ) -> TestResult {
         let trial = self.trial(program, position, cancelled);
-        let mut result = trial.run(worker);
-        if result.is_just_over && !cancelled() {
-            result = TestResult { runs: 2, ..worker.alone(|worker| trial.run(worker)) };
+        let Some(conditions) = self.conditions.get(position) else {
+            return trial.run_steadily(worker);
+        };
+        let (key, store) = (Key::of("result", &(program.key, conditions)), &worker.engine.store);
+        if self.options.reuse == Reuse::Always
+            && let Some(result) = reuse::recall(store, key, trial.test)
+        {
+            return result;
         }
-        if !result.verdict.is_accepted() {
-            result.show_input(&trial.files.input);
-        }
+        let result = trial.run_steadily(worker);
+        reuse::remember(store, key, &result, &self.jury.problem.limits);
         result
     }
 
@@ -183,6 +272,18 @@ impl Grader<'_> {
 }
 
 impl Trial<'_> {
+    /// A result just over the time limit is run again alone before it stands.
+    fn run_steadily(&self, worker: &mut Worker) -> TestResult {
+        let mut result = self.run(worker);
+        if result.is_just_over && !(self.cancelled)() {
+            result = TestResult { runs: 2, ..worker.alone(|worker| self.run(worker)) };
+        }
+        if !result.verdict.is_accepted() {
+            result.show_input(&self.files.input);
+        }
+        result
+    }
+
     fn run(&self, worker: &mut Worker) -> TestResult {
         let ran = match &self.jury.problem.interactor {
             None => batch::run(worker, self),

@@ -62,6 +62,8 @@ pub struct TestResult {
     /// 2 when a result just over the time limit was checked by running it alone.
     pub runs: u32,
     pub is_just_over: bool,
+    /// It comes from an earlier run under the same conditions.
+    pub reused: bool,
     pub input: Option<String>,
     pub output: Option<String>,
     pub stderr: Option<String>,
@@ -125,6 +127,7 @@ impl TestResult {
             hint: None,
             runs: 1,
             is_just_over: false,
+            reused: false,
             input: None,
             output: None,
             stderr: None,

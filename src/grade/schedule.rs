@@ -3,27 +3,67 @@
 use std::sync::{Arc, Mutex};
 
 use super::{Grader, TestResult, score};
-use crate::program::{Engine, Program, locked};
+use crate::program::{Engine, Program, Worker, locked};
 use crate::testset::{Activity, Observer};
 
 /// One program's way through the tests.
+#[derive(Default)]
 struct Course {
-    results: Vec<Option<TestResult>>,
+    results: Vec<Option<Box<TestResult>>>,
     matter: Vec<bool>,
     /// Every test before this one has been started or passed over.
     next: usize,
 }
 
 impl Course {
-    fn has_work(&mut self) -> bool {
-        while self.matter.get(self.next) == Some(&false) {
-            self.next += 1;
+    fn new(count: usize) -> Self {
+        Self { results: vec![None; count], matter: vec![true; count], next: 0 }
+    }
+
+    fn take_next(&mut self) -> Option<usize> {
+        let position = (self.next..self.matter.len()).find(|&position| self.matter[position]);
+        self.next = position.map_or(self.matter.len(), |position| position + 1);
+        position
+    }
+
+    fn record(&mut self, grader: &Grader, position: usize, result: TestResult) {
+        let narrows = !result.verdict.is_accepted() && !grader.options.all && self.matter[position];
+        self.results[position] = Some(Box::new(result));
+        if narrows {
+            let failed = |position: usize| {
+                self.results[position].as_ref().is_some_and(|result| !result.verdict.is_accepted())
+            };
+            self.matter = score::still_matter(&grader.jury.problem.groups, grader.tests, failed);
         }
-        self.next < self.matter.len()
+    }
+
+    /// A test that was run ahead, and turned out not to matter, is left out.
+    fn finish(self, worker: &mut Worker, grader: &Grader, program: &Program) -> Vec<TestResult> {
+        let run =
+            self.results.into_iter().enumerate().filter(|(position, _)| self.matter[*position]);
+        let mut kept: Vec<_> =
+            run.filter_map(|(position, result)| Some((position, *result?))).collect();
+        if let Some((position, failure)) =
+            kept.iter_mut().find(|(_, result)| !result.verdict.is_accepted())
+        {
+            grader.explain(worker, program, *position, failure);
+        }
+        kept.into_iter().map(|(_, result)| result).collect()
     }
 }
 
-/// For each program, the results of the tests that matter, in test order.
+/// The results of the tests that matter, in test order.
+pub fn run_one(worker: &mut Worker, grader: &Grader, program: &Program) -> Vec<TestResult> {
+    let mut course = Course::new(grader.tests.len());
+    while let Some(position) = course.take_next() {
+        course.record(grader, position, grader.run_test(worker, program, position, &|| false));
+        // Between tests, another worker may have the machine to itself.
+        worker.idle(|| ());
+    }
+    course.finish(worker, grader, program)
+}
+
+/// The same for each program, on all workers.
 pub fn run_all(
     engine: &Engine,
     grader: &Grader,
@@ -31,8 +71,7 @@ pub fn run_all(
     observe: Observer,
 ) -> Vec<Vec<TestResult>> {
     let count = grader.tests.len();
-    let course = |_| Course { results: vec![None; count], matter: vec![true; count], next: 0 };
-    let courses = Mutex::new(programs.iter().map(course).collect::<Vec<_>>());
+    let courses = Mutex::new(programs.iter().map(|_| Course::new(count)).collect::<Vec<_>>());
     observe(Activity::Stage("testing", count * programs.len()));
 
     engine.work(count * programs.len(), |worker, current: &mut Option<usize>| {
@@ -43,46 +82,22 @@ pub fn run_all(
         let cancelled = || !locked(&courses)[index].matter[position];
         let result = grader.run_test(worker, programs[index], position, &cancelled);
         observe(Activity::Step(&result.name));
-
-        let course = &mut locked(&courses)[index];
-        let narrows =
-            !result.verdict.is_accepted() && !grader.options.all && course.matter[position];
-        course.results[position] = Some(result);
-        if narrows {
-            let failed = |position: usize| {
-                course.results[position]
-                    .as_ref()
-                    .is_some_and(|result| !result.verdict.is_accepted())
-            };
-            course.matter = score::still_matter(&grader.jury.problem.groups, grader.tests, failed);
-        }
+        locked(&courses)[index].record(grader, position, result);
         true
     });
 
-    let courses = std::mem::take(&mut *locked(&courses));
-    let finishing: Vec<_> = courses.into_iter().map(Mutex::new).zip(programs).collect();
-    engine.map(&finishing, |worker, (course, program)| {
-        let Course { results, matter, .. } = &mut *locked(course);
-        // A test that was run ahead, and turned out not to matter, is left out.
-        let mut kept: Vec<_> = (0..count)
-            .filter(|&position| matter[position])
-            .filter_map(|position| Some((position, results[position].take()?)))
-            .collect();
-        if let Some((position, failure)) =
-            kept.iter_mut().find(|(_, result)| !result.verdict.is_accepted())
-        {
-            grader.explain(worker, program, *position, failure);
-        }
-        kept.into_iter().map(|(_, result)| result).collect()
+    engine.map(&Vec::from_iter(0..programs.len()), |worker, &index| {
+        let course = std::mem::take(&mut locked(&courses)[index]);
+        course.finish(worker, grader, programs[index])
     })
 }
 
 /// A worker stays with its program, whose cell is warm; then starts a new one; then helps the others.
 fn take_next(courses: &mut [Course], current: Option<usize>) -> Option<(usize, usize)> {
-    let index = current
-        .filter(|&index| courses[index].has_work())
-        .or_else(|| courses.iter().position(|course| course.next == 0))
-        .or_else(|| courses.iter_mut().position(Course::has_work))?;
-    courses[index].next += 1;
-    Some((index, courses[index].next - 1))
+    let fresh = courses.iter().position(|course| course.next == 0);
+    current
+        .into_iter()
+        .chain(fresh)
+        .chain(0..courses.len())
+        .find_map(|index| Some((index, courses[index].take_next()?)))
 }

@@ -40,6 +40,7 @@ pub struct Language {
     pub environment: BTreeMap<String, String>,
     pub heap_reserve: u64,
     pub processes: u32,
+    pub reads_proc: bool,
     pub out_of_memory: Vec<String>,
     pub too_deep: Vec<String>,
     pub sample: Option<String>,

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
-use crate::problem::{Answer, Input, MOST_TESTS, Test};
+use crate::problem::{Answer, Input, InvalidOutput, MOST_TESTS, Test};
 use crate::text;
 
 pub const DEFAULT_GROUP: &str = "tests";
@@ -50,10 +50,30 @@ fn is_input(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in"))
 }
 
+/// Every `.in` under a folder that need not exist, by name.
+pub fn inputs_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = if folder.is_dir() { files_under(folder, DEEPEST)? } else { Vec::new() };
+    files.retain(|path| is_input(path));
+    files.sort();
+    Ok(files)
+}
+
+/// Each `NAME.in` with the wrong output in `NAME.out`, and the right one in `NAME.ans` if it is there.
+pub fn invalid_outputs(folder: &Path) -> Result<Vec<InvalidOutput>> {
+    let case = |input: PathBuf| {
+        let (answer, output) = (input.with_extension("ans"), input.with_extension("out"));
+        if !output.is_file() {
+            return Err(Error::input(format!("{} has no .out file beside it", text::path(&input)))
+                .remedy("put the output that must be rejected there"));
+        }
+        Ok(InvalidOutput { input, answer: answer.is_file().then_some(answer), output })
+    };
+    inputs_under(folder)?.into_iter().map(case).collect()
+}
+
 /// Every `.in` under the folder, as the default group.
 pub fn all_under(folder: &Path, otherwise: Answer) -> Result<Vec<Test>> {
-    let files = files_under(folder, DEEPEST)?.into_iter().filter(|path| is_input(path)).collect();
-    let tests = to_tests(files, 0, DEFAULT_GROUP, &otherwise);
+    let tests = to_tests(inputs_under(folder)?, 0, DEFAULT_GROUP, &otherwise);
     if tests.len() > MOST_TESTS {
         return Err(Error::input(format!("{} holds {} tests", text::path(folder), tests.len()))
             .remedy(format!("a problem may have at most {MOST_TESTS}")));

@@ -2,6 +2,7 @@
 
 mod bundled;
 mod data_files;
+pub mod export;
 mod native;
 mod schema;
 mod seeds;
@@ -18,21 +19,27 @@ pub use bundled::ids as bundled_ids;
 
 const MANIFEST: &str = "problem.toml";
 
-/// Loads a folder or, where no such path exists, a bundled problem.
-pub fn load(named: &Path, store: &Store, languages: &Languages) -> Result<Problem> {
+/// Loads a folder or, where no such path exists, a bundled problem. `salt` is mixed into every `{seed}`.
+pub fn load(
+    named: &Path,
+    store: &Store,
+    languages: &Languages,
+    salt: Option<&str>,
+) -> Result<Problem> {
     if named.is_dir() {
-        return load_folder(named, languages);
+        return load_folder(named, languages, salt);
     }
     if named.is_file() && named.ends_with(MANIFEST) {
         return load_folder(
             named.parent().filter(|parent| *parent != Path::new("")).unwrap_or(".".as_ref()),
             languages,
+            salt,
         );
     }
     let typed = named.to_string_lossy();
     // A file is no problem, so a compiled solution with a bundled problem's name does not hide it.
     if let Some(folder) = bundled::unpack(&typed, store)? {
-        return load_folder(&folder, languages);
+        return load_folder(&folder, languages, salt);
     }
     let bundled =
         format!("the bundled problems are {}", bundled_ids().collect::<Vec<_>>().join(", "));
@@ -46,11 +53,11 @@ pub fn load(named: &Path, store: &Store, languages: &Languages) -> Result<Proble
         .remedy(guess + &bundled))
 }
 
-fn load_folder(root: &Path, languages: &Languages) -> Result<Problem> {
+fn load_folder(root: &Path, languages: &Languages, salt: Option<&str>) -> Result<Problem> {
     let real = root.canonicalize().map_err(|cause| Error::unreadable(root, &cause))?;
     let id = text::path(real.file_name().unwrap_or("problem".as_ref()).as_ref());
     if root.join(MANIFEST).symlink_metadata().is_ok() {
-        return native::load(root, id, languages);
+        return native::load(root, id, languages, salt);
     }
     // As a plain folder it would be judged without its checker and limits.
     if let Some(other) =
@@ -84,5 +91,9 @@ fn load_plain(root: &Path, id: String) -> Result<Problem> {
         reference: None,
         groups: vec![Group { name: data_files::DEFAULT_GROUP.into(), ..Group::default() }],
         tests,
+        statement: None,
+        solutions: Vec::new(),
+        invalid_inputs: Vec::new(),
+        invalid_outputs: Vec::new(),
     })
 }

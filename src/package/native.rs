@@ -16,9 +16,11 @@ use crate::problem::{
     Allowance, Answer, Checker, Group, Input, JuryProgram, Limits, MOST_TESTS, Problem, Protocol,
     Test,
 };
+use crate::problem::{Expected, Solution};
 use crate::text;
 use crate::toml_file::TomlFile;
 use crate::units::{MIB, Score};
+use crate::verdict::Verdict;
 
 const MOST_GROUPS: usize = 1000;
 const LONGEST_COMMAND: usize = 4096;
@@ -27,10 +29,11 @@ struct Loader<'a> {
     root: &'a Path,
     file: TomlFile,
     languages: &'a Languages,
+    salt: Option<&'a str>,
 }
 
-pub fn load(root: &Path, id: String, languages: &Languages) -> Result<Problem> {
-    let loader = Loader { root, file: TomlFile::read(&root.join(MANIFEST))?, languages };
+pub fn load(root: &Path, id: String, languages: &Languages, salt: Option<&str>) -> Result<Problem> {
+    let loader = Loader { root, file: TomlFile::read(&root.join(MANIFEST))?, languages, salt };
     let manifest: schema::Manifest = loader.file.parse()?;
     if manifest.name.get_ref().trim().is_empty() {
         return Err(loader
@@ -51,9 +54,13 @@ pub fn load(root: &Path, id: String, languages: &Languages) -> Result<Problem> {
         .as_ref()
         .map(|keys| loader.program(&keys.program, keys.program.get_ref()))
         .transpose()?;
+    let solutions = loader.solutions();
     let reference = match &manifest.reference {
         Some(named) => Some(loader.program(named, named.get_ref())?),
-        None => loader.first_accepted(),
+        None => solutions
+            .iter()
+            .find(|solution| solution.name.starts_with("accepted/"))
+            .map(|solution| solution.path.clone()),
     };
     let (groups, tests) = if manifest.group.is_empty() {
         loader.default_group(unanswered)?
@@ -78,6 +85,13 @@ pub fn load(root: &Path, id: String, languages: &Languages) -> Result<Problem> {
         reference,
         groups,
         tests,
+        statement: ["md", "pdf", "tex"]
+            .map(|kind| root.join("statement").with_extension(kind))
+            .into_iter()
+            .find(|path| path.is_file()),
+        solutions,
+        invalid_inputs: data_files::inputs_under(&root.join("invalid_inputs"))?,
+        invalid_outputs: data_files::invalid_outputs(&root.join("invalid_outputs"))?,
     })
 }
 
@@ -238,16 +252,36 @@ impl Loader<'_> {
         path.is_dir() || self.languages.of_file(path, b"").is_some()
     }
 
-    fn first_accepted(&self) -> Option<PathBuf> {
-        entries(&self.root.join("solutions/accepted"))
-            .into_iter()
-            .find(|path| self.is_program(path))
+    fn solutions(&self) -> Vec<Solution> {
+        let mut solutions = Vec::new();
+        for folder in entries(&self.root.join("solutions")) {
+            let kind = file_name(&folder);
+            let expected = match kind.as_str() {
+                "accepted" => Some(Expected::Verdict(Verdict::Ac)),
+                "wrong_answer" => Some(Expected::Verdict(Verdict::Wa)),
+                "time_limit_exceeded" => Some(Expected::Verdict(Verdict::Tle)),
+                "memory_limit_exceeded" => Some(Expected::Verdict(Verdict::Mle)),
+                "run_time_error" => Some(Expected::Verdict(Verdict::Rte)),
+                "partially_accepted" => Some(Expected::Partial),
+                _ => None,
+            };
+            for path in entries(&folder).into_iter().filter(|path| self.is_program(path)) {
+                solutions.push(Solution {
+                    name: format!("{kind}/{}", file_name(&path)),
+                    path,
+                    expected,
+                });
+            }
+            if folder.is_file() && self.is_program(&folder) {
+                solutions.push(Solution { name: kind, path: folder, expected: None });
+            }
+        }
+        solutions
     }
 
     fn default_group(&self, unanswered: Answer) -> Result<(Vec<Group>, Vec<Test>)> {
         let folder = self.root.join(data_files::DEFAULT_GROUP);
-        let tests =
-            if folder.is_dir() { data_files::all_under(&folder, unanswered)? } else { Vec::new() };
+        let tests = data_files::all_under(&folder, unanswered)?;
         if tests.is_empty() {
             return Err(crate::error::Error::input(format!(
                 "{} has no tests",
@@ -433,10 +467,14 @@ impl Loader<'_> {
         }
         let test = |index| {
             let seeds::Identity { seed, name } =
-                seeds::identify(group_name, command, index, &generator);
+                seeds::identify(group_name, command, index, self.salt, &generator);
             let arguments =
                 arguments.iter().map(|word| word.replace("{seed}", &seed.to_string())).collect();
-            let input = Input::Generated { generator: generator.clone(), arguments };
+            let input = Input::Generated {
+                generator: generator.clone(),
+                arguments,
+                seed: command.contains("{seed}").then_some(seed),
+            };
             Test { name: format!("{group_name}/{name}"), group, input, answer: answer.clone() }
         };
         Ok((0..count as u32).map(test).collect())

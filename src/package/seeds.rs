@@ -8,9 +8,19 @@ pub struct Identity {
 }
 
 /// `index` counts from 0 within the entry's `count`.
-pub fn identify(group: &str, command: &str, index: u32, generator: &Path) -> Identity {
-    let hash = blake3::hash(format!("{group}\n{command}\n{index}").as_bytes());
-    let [a, b, c, d, e, f, g, h, ..] = *hash.as_bytes();
+pub fn identify(
+    group: &str,
+    command: &str,
+    index: u32,
+    salt: Option<&str>,
+    generator: &Path,
+) -> Identity {
+    let text = format!("{group}\n{command}\n{index}");
+    let [_, _, _, _, e, f, g, h, ..] = *blake3::hash(text.as_bytes()).as_bytes();
+    // The name leaves the salt out, so that it tells nothing about a salted seed.
+    let [a, b, c, d, ..] =
+        *blake3::hash(salt.map_or(text.clone(), |salt| format!("{text}\n{salt}")).as_bytes())
+            .as_bytes();
     let stem = super::data_files::safe_name(generator.file_stem().unwrap_or_default());
     Identity {
         seed: u32::from_be_bytes([a, b, c, d]) >> 1,
@@ -24,8 +34,16 @@ mod tests {
 
     #[test]
     fn seeds_and_names_are_pinned() {
-        let pinned =
-            [0, 1].map(|index| identify("small", "gen.py 100 {seed}", index, "gen.py".as_ref()));
-        assert_eq!(pinned.map(|test| (test.seed, test.name)), [(0, "A".into()), (0, "B".into())]);
+        let pinned = [(0, None), (1, None), (0, Some("salt"))].map(|(index, salt)| {
+            identify("small", "gen.py 100 {seed}", index, salt, "gen.py".as_ref())
+        });
+        assert_eq!(
+            pinned.map(|test| (test.seed, test.name)),
+            [
+                (757840750, "gen-425b80ab".into()),
+                (1664219034, "gen-ae6cf7f6".into()),
+                (1012489443, "gen-425b80ab".into())
+            ]
+        );
     }
 }

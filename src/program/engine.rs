@@ -136,6 +136,14 @@ impl Worker<'_> {
         self.on_floor = Some(self.engine.floor.read().unwrap_or_else(PoisonError::into_inner));
     }
 
+    /// Waits for something without keeping another worker from being alone.
+    pub fn idle<R>(&mut self, wait: impl FnOnce() -> R) -> R {
+        self.on_floor = None;
+        let result = wait();
+        self.take_floor();
+        result
+    }
+
     /// Does the job once all other workers are idle, and keeps them so until it is done.
     pub fn alone<R>(&mut self, job: impl FnOnce(&mut Self) -> R) -> R {
         self.on_floor = None;

@@ -44,6 +44,7 @@ struct Test<'a> {
     memory_kib: u64,
     message: &'a str,
     runs: u32,
+    reused: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -99,6 +100,7 @@ impl<'a> From<&'a TestResult> for Test<'a> {
             memory_kib: test.memory / 1024,
             message: &test.message,
             runs: test.runs,
+            reused: test.reused,
             hint: test.hint.as_deref(),
             stderr: test.stderr.as_deref(),
             transcript: test.dialogue.as_ref(),

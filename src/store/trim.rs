@@ -139,7 +139,7 @@ mod tests {
     use super::*;
     use crate::store::Key;
 
-    const ENTRY: [u8; 1 << 16] = [1; 1 << 16];
+    static ENTRY: [u8; 1 << 16] = [1; 1 << 16];
 
     fn put_aged(store: &Store, name: &str, hours: u64) -> Key {
         let key = Key::of("test", &name);

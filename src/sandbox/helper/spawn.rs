@@ -294,8 +294,8 @@ fn install(policy: &Policy, pass: u64) -> Result<Listener> {
         libc::sock_fprog { len: instructions.len() as u16, filter: instructions.as_mut_ptr() };
     // Older kernels would otherwise turn on a Spectre mitigation that slows every solution down.
     let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-    // SAFETY: the program outlives the call, which copies it.
     let load = |flags: libc::c_ulong| {
+        // SAFETY: the program outlives the call, which copies it.
         checked(unsafe {
             libc::syscall(
                 libc::SYS_seccomp,

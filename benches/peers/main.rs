@@ -1,0 +1,16 @@
+//! `cargo bench [-- WORD...]`: the release build beside its peers, as ratios from one run.
+//! With words, only the measurements whose names hold one of them. See `docs/performance.md`.
+
+mod class;
+mod contest;
+mod harness;
+mod judging;
+mod verify;
+
+fn main() {
+    let bench = harness::Bench::new();
+    judging::measure(&bench);
+    verify::measure(&bench);
+    class::measure(&bench);
+    contest::measure(&bench);
+}

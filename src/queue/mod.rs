@@ -1,0 +1,1 @@
+//! Handing submissions to workers.

@@ -1,0 +1,1 @@
+//! CSV as spreadsheets read and save it.

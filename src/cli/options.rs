@@ -84,7 +84,7 @@ impl Machine {
     /// No program will see `hidden`, nor the cache.
     pub fn start(&self, setting: Setting, mut hidden: Vec<PathBuf>) -> Result<Engine> {
         hidden.push(setting.store.root().into());
-        let sandbox = Sandbox::new(self.tier(), hidden)?;
+        let sandbox = Sandbox::new(self.tier(), hidden, setting.store.vacant_folder())?;
         if sandbox.tier() == Tier::None {
             output::warn(&style::warning(
                 "the sandbox is off: programs run unconfined, and can read and change whatever you can",

@@ -20,6 +20,7 @@ use crate::units::{self, MIB};
 
 /// Where a compile command must leave the program.
 const OUT: &str = "out";
+const RECORD: &str = "record.json";
 const LARGEST_PROGRAM: u64 = 256 * MIB;
 const LARGEST_SUPPORT: u64 = 1024 * MIB;
 const MESSAGE_BYTES: usize = 64 << 10;
@@ -83,11 +84,12 @@ impl Worker<'_> {
                 MESSAGE_LINES,
                 MESSAGE_WIDTH,
             )),
-            Record::Program { main_class } => Built::Program(Arc::new(Program {
+            Record::Program { main_class } => Built::Program(self.engine.enrol(Program {
                 name: source.name.clone(),
                 key,
                 language: source.language.clone(),
                 toolchain,
+                made: fs::metadata(entry.join(OUT)).and_then(|folder| folder.modified()).ok(),
                 folder: entry.join(OUT),
                 entry: source.entry.clone(),
                 main_class,
@@ -150,9 +152,13 @@ impl Worker<'_> {
         };
         let written = serde_json::to_vec(&record)
             .map_err(io::Error::from)
-            .and_then(|bytes| fs::write(folder.path().join("record.json"), bytes));
+            .and_then(|bytes| fs::write(folder.path().join(RECORD), bytes));
         written.map_err(|cause| store.failure(&cause))?;
-        Ok((record, store.publish_folder(key, folder)?))
+        let entry = store.publish_folder(key, folder)?;
+        store.trim_midway(|entry| {
+            entry.join(RECORD).exists() && !self.engine.is_running_from(entry)
+        });
+        Ok((record, entry))
     }
 
     /// Tries the quickest way first. Only the plain way may reject a source.
@@ -228,13 +234,14 @@ impl Worker<'_> {
         let view = || View {
             paths: toolchain.exposed.clone(),
             folders: support.map(|folder| ("support", folder.into())).into_iter().collect(),
-            refuse_excess_tasks: false,
+            ..View::default()
         };
         let limits = crate::sandbox::Limits {
             file_size: job.largest,
             ..jury::allowing(job.allowance, 64 * MIB)
         };
-        let key = Key::of("tool cell", &(&language.id, support.map(Path::as_os_str)));
+        let key =
+            Key::of("tool cell", &(&language.id, toolchain.identity, support.map(Path::as_os_str)));
         self.with_view(key, view, |_, cell| {
             let scratch = cell.scratch()?;
             scratch.create_folder(OUT).doing("lay out the sources")?;
@@ -317,7 +324,7 @@ fn size_limit(largest: u64) -> String {
 }
 
 fn read_record(entry: &Path) -> Option<Record> {
-    serde_json::from_slice(&fs::read(entry.join("record.json")).ok()?).ok()
+    serde_json::from_slice(&fs::read(entry.join(RECORD)).ok()?).ok()
 }
 
 /// `names` is absent when the compiler made too much.

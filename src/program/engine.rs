@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, Weak};
 
 use super::Program;
 use crate::error::Result;
@@ -21,6 +21,7 @@ pub struct Engine {
     pub languages: Languages,
     pub store: Store,
     toolchains: Mutex<HashMap<String, Result<Arc<Toolchain>>>>,
+    programs: Mutex<Vec<Weak<Program>>>,
     /// Held shared by each busy worker, and exclusively by one that wants the machine to itself.
     floor: RwLock<()>,
     /// Lets one worker make a toolchain's support files while the others wait for them.
@@ -60,6 +61,7 @@ impl Engine {
             languages,
             store,
             toolchains: Mutex::default(),
+            programs: Mutex::default(),
             floor: RwLock::default(),
             making_support: Mutex::default(),
             slow_compiles: AtomicUsize::new(0),
@@ -73,6 +75,21 @@ impl Engine {
     pub fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
         let find = || Toolchain::find(language, &self.languages, &self.store, false).map(Arc::new);
         locked(&self.toolchains).entry(language.id.clone()).or_insert_with(find).clone()
+    }
+
+    /// Notes the program, so that its build is not evicted while somebody holds it.
+    pub(super) fn enrol(&self, program: Program) -> Arc<Program> {
+        let (program, mut programs) = (Arc::new(program), locked(&self.programs));
+        programs.retain(|known| known.strong_count() > 0);
+        programs.push(Arc::downgrade(&program));
+        program
+    }
+
+    pub(super) fn is_running_from(&self, entry: &std::path::Path) -> bool {
+        locked(&self.programs)
+            .iter()
+            .filter_map(Weak::upgrade)
+            .any(|program| program.folder.starts_with(entry))
     }
 
     /// Has up to `most` workers each call `step`, with a state of its own, until that returns false.
@@ -161,7 +178,11 @@ impl Worker<'_> {
         role: Role,
         job: impl FnOnce(&mut Self, &mut Cell) -> Result<R>,
     ) -> Result<R> {
-        self.with_view(Key::of("cell", &(program.key, role)), || program.view(role), job)
+        self.with_view(
+            Key::of("cell", &(program.key, program.made, role)),
+            || program.view(role),
+            job,
+        )
     }
 
     /// A cell in which a job failed may still be running something, so it is not kept.

@@ -38,6 +38,8 @@ pub struct Program {
     pub language: Arc<Language>,
     toolchain: Arc<Toolchain>,
     folder: PathBuf,
+    /// Tells the folder from an evicted one of the same name, which a warm cell may still hold.
+    made: Option<std::time::SystemTime>,
     entry: String,
     main_class: String,
     renaming: source::Renaming,
@@ -49,6 +51,7 @@ impl Program {
             paths: self.toolchain.exposed.clone(),
             folders: vec![("program", self.folder.clone())],
             refuse_excess_tasks: role == Role::Solution,
+            reads_proc: self.language.reads_proc,
         }
     }
 

@@ -3,13 +3,12 @@
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
-use super::delegation::Delegation;
 use super::exposure::{Exposure, expose};
 use super::facts::{Command, Progress, Stop, Usage};
 use super::link::{Link, failure};
 use super::scratch::Scratch;
 use super::wire::{Furnishing, Reply, Request};
-use super::{Tier, cores, input};
+use super::{Sandbox, Tier, cores, input};
 use crate::error::{Doing, Result};
 use crate::text;
 
@@ -23,6 +22,8 @@ pub struct View {
     /// Makes a fork or a thread past the cap fail. Otherwise the whole run is stopped there.
     /// Refusing means pausing each fork, which a signal can interrupt; shells take that badly.
     pub refuse_excess_tasks: bool,
+    /// Lets a program read its own /proc folder even in the `landlock` tier.
+    pub reads_proc: bool,
 }
 
 pub enum News {
@@ -32,21 +33,23 @@ pub enum News {
 
 pub struct Cell {
     link: Link,
-    tier: Tier,
+    /// Where large inputs are copied to, in the tier that cannot mount them.
+    copies: Option<PathBuf>,
     folders: Vec<(&'static str, String)>,
     scratch: String,
 }
 
 impl Cell {
-    pub(super) fn open(
-        mut link: Link,
-        tier: Tier,
-        view: &View,
-        hidden: &[PathBuf],
-        delegation: Option<&Delegation>,
-    ) -> Result<Self> {
+    pub(super) fn open(mut link: Link, sandbox: &Sandbox, view: &View) -> Result<Self> {
+        let (tier, delegation) = (sandbox.tier, sandbox.delegation.as_ref().ok());
         cores::share_ours_with(link.id());
-        let mut exposures = expose(&view.paths, hidden);
+        let mut exposures = expose(&view.paths, &sandbox.hidden);
+        let copies = (tier == Tier::Landlock).then(|| sandbox.vacant.clone());
+        exposures.extend(
+            copies
+                .iter()
+                .map(|folder| Exposure::Path { host: folder.into(), inside: folder.into() }),
+        );
         let mut folders = Vec::new();
         for (name, host) in &view.folders {
             let inside = match (tier, host.to_str()) {
@@ -57,10 +60,14 @@ impl Cell {
             exposures.push(Exposure::Path { host: host.into(), inside: inside.clone().into() });
             folders.push((*name, inside));
         }
-        let furnishing = Furnishing { exposures, refuse_excess_tasks: view.refuse_excess_tasks };
+        let furnishing = Furnishing {
+            exposures,
+            refuse_excess_tasks: view.refuse_excess_tasks,
+            reads_proc: view.reads_proc,
+        };
         link.send(&Request::Furnish(furnishing), delegation.map(AsFd::as_fd).as_slice())?;
         match link.receive()? {
-            (Reply::Furnished { scratch }, _) => Ok(Self { link, tier, folders, scratch }),
+            (Reply::Furnished { scratch }, _) => Ok(Self { link, copies, folders, scratch }),
             _ => Err(out_of_turn()),
         }
     }
@@ -84,7 +91,7 @@ impl Cell {
 
     /// The file's content as a stdin that cannot be changed and does not lead back to it.
     pub fn input(&self, path: &Path) -> Result<OwnedFd> {
-        input::protect(path, self.tier)
+        input::protect(path, self.copies.as_deref())
     }
 
     /// Content that `fill` writes, as a stdin that cannot be changed.

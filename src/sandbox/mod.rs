@@ -77,6 +77,7 @@ pub fn landlock_version() -> Option<u32> {
 pub struct Sandbox {
     tier: Tier,
     hidden: Vec<PathBuf>,
+    vacant: PathBuf,
     delegation: std::result::Result<Delegation, String>,
     /// The helper that proved the tier works; the first cell takes it.
     spare: Mutex<Option<Link>>,
@@ -84,8 +85,8 @@ pub struct Sandbox {
 
 impl Sandbox {
     /// Opens the named tier, or else the best one that confines. No program sees `hidden`,
-    /// even where it lies inside a system folder.
-    pub fn new(named: Option<Tier>, hidden: Vec<PathBuf>) -> Result<Self> {
+    /// even where it lies inside a system folder. `vacant` is a folder on disk that stays empty.
+    pub fn new(named: Option<Tier>, hidden: Vec<PathBuf>, vacant: PathBuf) -> Result<Self> {
         let delegation = Delegation::claim();
         let hidden = hidden.iter().filter_map(|path| path.canonicalize().ok()).collect();
         let candidates = named.map_or(vec![Tier::Namespaces, Tier::Landlock], |tier| vec![tier]);
@@ -93,7 +94,13 @@ impl Sandbox {
         for &tier in &candidates {
             match Link::start(tier) {
                 Ok(link) => {
-                    return Ok(Self { tier, hidden, delegation, spare: Mutex::new(Some(link)) });
+                    return Ok(Self {
+                        tier,
+                        hidden,
+                        vacant,
+                        delegation,
+                        spare: Mutex::new(Some(link)),
+                    });
                 }
                 Err(refusal) => refusals.push(format!("{tier}: {refusal}")),
             }
@@ -118,6 +125,6 @@ impl Sandbox {
         let link = spare
             .map_or_else(|| Link::start(self.tier), Ok)
             .map_err(|cause| link::failure(&cause))?;
-        Cell::open(link, self.tier, view, &self.hidden, self.delegation.as_ref().ok())
+        Cell::open(link, self, view)
     }
 }

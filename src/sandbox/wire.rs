@@ -33,6 +33,7 @@ pub enum Request {
 pub struct Furnishing {
     pub exposures: Vec<Exposure>,
     pub refuse_excess_tasks: bool,
+    pub reads_proc: bool,
 }
 
 #[derive(Serialize, Deserialize)]

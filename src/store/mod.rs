@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 pub use key::{Key, Stamp};
@@ -25,6 +25,8 @@ const DEFAULT_LIMIT_MIB: u64 = 4096;
 /// All that we make, and so all that we ever delete, lies under this name. It changes with the layout.
 const LAYOUT: &str = "judge-v1";
 const ENTRIES: &str = "entries";
+const VACANT: &str = "vacant";
+const EMPTY: &str = "empty";
 const SESSIONS: &str = "sessions";
 
 pub struct Store {
@@ -37,7 +39,7 @@ pub struct Store {
     _alive: File,
     added: AtomicU64,
     began: SystemTime,
-    empty: OnceLock<PathBuf>,
+    empty: PathBuf,
 }
 
 impl Store {
@@ -76,7 +78,7 @@ impl Store {
     fn at(folder: &Path, limit: u64) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let root = folder.canonicalize()?.join(LAYOUT);
-        for part in [ENTRIES, SESSIONS] {
+        for part in [ENTRIES, SESSIONS, VACANT] {
             // Answers live here, so other users are kept out.
             fs::DirBuilder::new().recursive(true).mode(0o700).create(root.join(part))?;
         }
@@ -93,6 +95,7 @@ impl Store {
         lock.unlock()?;
         let began = alive.metadata()?.modified()?;
         Ok(Self {
+            empty: root.join(EMPTY),
             root,
             limit,
             lock: Mutex::new(lock),
@@ -100,7 +103,6 @@ impl Store {
             _alive: alive,
             added: AtomicU64::new(0),
             began,
-            empty: OnceLock::new(),
         })
     }
 
@@ -155,12 +157,15 @@ impl Store {
 
     /// A file with nothing in it.
     pub fn empty_file(&self) -> Result<&Path> {
-        if self.empty.get().is_none() {
-            let path = self.session.path().join("empty");
-            File::create(&path).map_err(|cause| self.failure(&cause))?;
-            _ = self.empty.set(path);
+        if !self.empty.exists() {
+            File::create(&self.empty).map_err(|cause| self.failure(&cause))?;
         }
-        Ok(self.empty.get_or_init(PathBuf::new))
+        Ok(&self.empty)
+    }
+
+    /// A folder in which nothing is ever given a name.
+    pub fn vacant_folder(&self) -> PathBuf {
+        self.root.join(VACANT)
     }
 
     pub fn new_file(&self) -> Result<NamedTempFile> {
@@ -209,6 +214,6 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         // A cache that stays too large for now is no reason to fail a finished job.
-        _ = self.trim();
+        _ = self.trim_at_exit();
     }
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
@@ -14,6 +14,8 @@ use super::{ENTRIES, SESSIONS, Store};
 use crate::error::Result;
 
 pub const ALIVE: &str = "alive";
+/// An entry used this recently may be between being found and being put to work.
+const IN_HAND: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, Default, serde::Serialize)]
 pub struct Contents {
@@ -46,12 +48,26 @@ impl Store {
 
     /// Removes every entry that no running judge is using.
     pub fn clear(&self) -> Result<()> {
-        self.exclusively(|tally, in_use_since| write_tally(tally, self.evict(0, in_use_since)?))
-            .map_err(|cause| self.failure(&cause))
+        self.exclusively(|tally, in_use_since| {
+            write_tally(tally, self.evict(0, in_use_since, &|_| true)?)
+        })
+        .map_err(|cause| self.failure(&cause))
+    }
+
+    /// For a judge that runs for long: once it has added enough, trims the entries that it can spare.
+    pub fn trim_midway(&self, can_spare: impl Fn(&Path) -> bool) {
+        let is_idle = |entry: &Entry| entry.used.elapsed().is_ok_and(|idle| idle > IN_HAND);
+        if self.added.load(Ordering::Relaxed) > self.limit / 10 {
+            _ = self.trim(&|entry| is_idle(entry) && can_spare(&entry.path));
+        }
+    }
+
+    pub(super) fn trim_at_exit(&self) -> io::Result<()> {
+        self.trim(&|_| true)
     }
 
     /// The lock file holds a running total, so that most judges need not measure the cache.
-    pub(super) fn trim(&self) -> io::Result<()> {
+    fn trim(&self, can_spare: &dyn Fn(&Entry) -> bool) -> io::Result<()> {
         let added = self.added.swap(0, Ordering::Relaxed);
         if added == 0 {
             return Ok(());
@@ -61,7 +77,7 @@ impl Store {
             _ = tally.read_exact_at(&mut known, 0);
             let mut total = u64::from_le_bytes(known).saturating_add(added);
             if total > self.limit {
-                total = self.evict(self.limit / 10 * 9, in_use_since)?;
+                total = self.evict(self.limit / 10 * 9, in_use_since, can_spare)?;
             }
             write_tally(tally, total)
         })
@@ -106,11 +122,16 @@ impl Store {
     }
 
     /// Removes the least recently used entries down to `target` bytes, and returns what is left.
-    fn evict(&self, target: u64, in_use_since: Option<SystemTime>) -> io::Result<u64> {
+    fn evict(
+        &self,
+        target: u64,
+        in_use_since: Option<SystemTime>,
+        can_spare: &dyn Fn(&Entry) -> bool,
+    ) -> io::Result<u64> {
         let mut entries = self.entries()?;
         entries.sort_by_key(|entry| entry.used);
         let mut total: u64 = entries.iter().map(|entry| entry.bytes).sum();
-        for entry in entries {
+        for entry in entries.into_iter().filter(can_spare) {
             if total <= target || in_use_since.is_some_and(|since| entry.used >= since) {
                 break;
             }
@@ -134,8 +155,6 @@ fn write_tally(tally: &File, total: u64) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::store::Key;
 
@@ -155,7 +174,17 @@ mod tests {
         let keys =
             [("a", 3), ("b", 2), ("c", 1)].map(|(name, hours)| put_aged(&store, name, hours));
         store.find(keys[0]).unwrap();
-        store.trim().unwrap();
+        store.trim_at_exit().unwrap();
+        assert_eq!(keys.map(|key| store.exists(key)), [true, false, true]);
+    }
+
+    #[test]
+    fn a_running_judge_trims_only_what_is_idle_and_spared() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::at(folder.path(), 1).unwrap();
+        let keys = [("needed", 2), ("idle", 1), ("recent", 0)]
+            .map(|(name, hours)| put_aged(&store, name, hours));
+        store.trim_midway(|path| !path.ends_with(keys[0].to_string()));
         assert_eq!(keys.map(|key| store.exists(key)), [true, false, true]);
     }
 

@@ -1,12 +1,14 @@
 //! The `landlock` tier's rules for files. The filter and the broker close what these leave open.
 
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
 use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
 };
+
+use rustix::fs::{Mode, OFlags};
 
 use super::{Result, Step, checked};
 use crate::sandbox::exposure::Exposure;
@@ -71,4 +73,32 @@ pub fn ruleset(exposures: &[Exposure], scratch: &Path) -> Result<OwnedFd> {
     let created: Option<OwnedFd> =
         build().map_err(io::Error::other).step("make Landlock rules")?.into();
     created.ok_or(io::ErrorKind::Unsupported).step("make Landlock rules")
+}
+
+/// Confines the calling process. It allocates nothing, so it is safe between `clone` and `exec`.
+pub fn enter(ruleset: &OwnedFd, reads_proc: bool) -> io::Result<()> {
+    #[repr(C, packed)]
+    struct PathBeneath(u64, i32);
+    const PATH_BENEATH: u32 = 1;
+    if reads_proc {
+        let own = rustix::fs::open(
+            c"/proc/self",
+            OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?;
+        let rule = PathBeneath((AccessFs::ReadFile | AccessFs::ReadDir).bits(), own.as_raw_fd());
+        // SAFETY: the rule has the kernel's layout, and outlives the call.
+        checked(unsafe {
+            libc::syscall(
+                libc::SYS_landlock_add_rule,
+                ruleset.as_raw_fd(),
+                PATH_BENEATH,
+                &raw const rule,
+                0,
+            )
+        })?;
+    }
+    // SAFETY: no pointers are passed.
+    checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })
+        .map(drop)
 }

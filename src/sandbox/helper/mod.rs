@@ -7,6 +7,7 @@ mod bpf;
 mod broker;
 mod cgroup;
 mod filter;
+mod footprint;
 mod jail;
 mod landlock;
 mod meter;
@@ -28,6 +29,7 @@ use super::Tier;
 use super::wire::{Furnishing, Reply, Request, Socket};
 use broker::Broker;
 use cgroup::Cgroups;
+use footprint::Footprint;
 use notify::Listener;
 use spawn::{Confinement, Spawner};
 use workdir::Workdir;
@@ -95,11 +97,13 @@ fn serve(socket: &mut Socket, arguments: &[OsString]) -> Result<()> {
         .ok_or(io::ErrorKind::InvalidInput)
         .step("read the helper's arguments")?;
     shed_inheritance()?;
+    let proc = std::fs::File::open("/proc").step("open /proc")?;
     let spare_user = match tier {
         Tier::Namespaces => jail::enter()?,
         Tier::Landlock => landlock::require().map(|()| None)?,
         Tier::None => None,
     };
+    let footprint = Footprint::open(proc);
     // Orphans come to us, to be counted and killed.
     process::set_child_subreaper(Some(process::getpid())).step("become a subreaper")?;
     socket.send(&Reply::Started, &[]).step("answer the judge")?;
@@ -111,6 +115,7 @@ fn serve(socket: &mut Socket, arguments: &[OsString]) -> Result<()> {
     let mut warden = Warden::new(tier, &furnishing, spare_user, cgroup.pop())?;
     let scratch = warden.workdir.path().to_string_lossy().into_owned();
     socket.send(&Reply::Furnished { scratch }, &[]).step("answer the judge")?;
+    footprint.shrink();
     warden.serve(socket)
 }
 
@@ -175,6 +180,7 @@ impl Warden {
         };
         if tier == Tier::Landlock {
             confinement.ruleset = Some(landlock::ruleset(exposures, workdir.path())?);
+            confinement.reads_proc = furnishing.reads_proc;
             broker = Some(Broker::new(exposures, workdir.path()));
         }
         let sees_tasks = furnishing.refuse_excess_tasks && tier != Tier::None;

@@ -14,6 +14,7 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitySet, CapabilitySets, Gid, Uid};
 
 use super::filter::{self, Policy};
+use super::landlock;
 use super::notify::Listener;
 use super::{Failure, Result, Step, checked};
 use crate::sandbox::facts::Command;
@@ -29,6 +30,8 @@ const DESCRIPTORS_WITH_CHILDREN: u64 = 1024;
 pub struct Confinement {
     pub policy: Option<Policy>,
     pub ruleset: Option<OwnedFd>,
+    /// Add the program's own /proc folder to the ruleset.
+    pub reads_proc: bool,
     pub user: Option<u32>,
 }
 
@@ -271,10 +274,7 @@ impl Plan<'_> {
             )?;
         }
         if let Some(ruleset) = &confinement.ruleset {
-            // SAFETY: no pointers are passed.
-            checked(unsafe {
-                libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
-            })?;
+            landlock::enter(ruleset, confinement.reads_proc)?;
         }
         // Last, since a change of user clears it.
         Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)

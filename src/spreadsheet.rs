@@ -1,1 +1,242 @@
-//! CSV as spreadsheets read and save it.
+//! CSV as spreadsheets save it, and as they can safely open it.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::error::{self, Doing, Error, Result};
+use crate::text;
+use crate::units::MIB;
+
+const LARGEST: u64 = 16 * MIB;
+const DELIMITERS: [u8; 4] = *b",;\t|";
+/// Rows of titles and notes that may come before the header.
+const MOST_TITLE_ROWS: usize = 20;
+
+/// A CSV file that has been read.
+#[derive(Debug)]
+pub struct Sheet {
+    shown: String,
+    pub header: Row,
+    /// Those below the header that are not blank.
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub line: usize,
+    /// Trimmed, and without empty ones at the end.
+    pub cells: Vec<String>,
+}
+
+impl Sheet {
+    /// The header is the first row that has the column `key`.
+    pub fn read(path: &Path, key: &str) -> Result<Self> {
+        Self::parse(text::path(path), &error::read_limited(path, LARGEST)?, key)
+    }
+
+    fn parse(shown: String, bytes: &[u8], key: &str) -> Result<Self> {
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+            return Err(Error::input(format!("{shown} is a workbook, not a CSV file"))
+                .remedy("save it from the spreadsheet as CSV"));
+        }
+        // A `sep=;` line needs no rule of its own: it is passed over like a title.
+        let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let header_with = |delimiter| {
+            let mut first = rows(&text, delimiter).take(MOST_TITLE_ROWS + 1);
+            Some((
+                first.find(|row| row.cells.iter().any(|cell| same_heading(cell, key)))?,
+                delimiter,
+            ))
+        };
+        let headers = DELIMITERS.into_iter().filter_map(header_with);
+        let widest = headers.min_by_key(|(header, _)| std::cmp::Reverse(header.cells.len()));
+        let Some((header, delimiter)) = widest else {
+            return Err(Error::input(format!("{shown} has no column called `{key}`"))
+                .detail(text::excerpt(text.trim_start().as_bytes(), 1, 100))
+                .remedy(format!("start it with a row of column names, one of them `{key}`")));
+        };
+        let rows = rows(&text, delimiter).filter(|row| row.line > header.line).collect();
+        let sheet = Self { shown, header, rows };
+        sheet.check(&text)?;
+        Ok(sheet)
+    }
+
+    fn check(&self, text: &str) -> Result<()> {
+        let headings = &self.header.cells;
+        let mut seen = std::collections::HashSet::new();
+        let mut named = headings.iter().filter(|heading| letters(heading).next().is_some());
+        if let Some(twice) = named.find(|heading| !seen.insert(String::from_iter(letters(heading))))
+        {
+            let message = format!("two columns are called `{}`", text::clip(twice.as_bytes(), 50));
+            return Err(self.error(&self.header, message).remedy("remove or rename one"));
+        }
+        // A quote that is never closed takes in all the rows after it.
+        let last = self.rows.last().unwrap_or(&self.header);
+        let quotes: usize =
+            text.lines().skip(last.line - 1).map(|line| line.matches('"').count()).sum();
+        if quotes % 2 == 1 && last.cells.iter().any(|cell| cell.contains('\n')) {
+            return Err(self.error(last, "a quote is never closed").remedy("close or remove it"));
+        }
+        match self.rows.iter().find(|row| row.cells.len() > headings.len()) {
+            None => Ok(()),
+            Some(row) => Err(self
+                .error(row, format!("{} cells, but the header has {}", row.cells.len(), headings.len()))
+                .remedy("name every column, and put double quotes around a cell that holds the separator")),
+        }
+    }
+
+    /// The row's cell under that heading, whatever its letter case, spaces and punctuation. Empty if there is none.
+    pub fn cell<'r>(&self, row: &'r Row, heading: &str) -> &'r str {
+        let column = self.header.cells.iter().position(|own| same_heading(own, heading));
+        column.and_then(|column| row.cells.get(column)).map_or("", String::as_str)
+    }
+
+    /// An error that names the file and the row's line.
+    pub fn error(&self, row: &Row, message: impl Display) -> Error {
+        Error::input(format!("{}:{}: {message}", self.shown, row.line))
+    }
+}
+
+pub fn same_heading(one: &str, other: &str) -> bool {
+    letters(one).eq(letters(other))
+}
+
+fn letters(heading: &str) -> impl Iterator<Item = char> {
+    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let unmarked = match bytes {
+        [_, 0, ..] => encoding_rs::UTF_16LE,
+        [0, _, ..] => encoding_rs::UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => encoding_rs::WINDOWS_1252,
+    };
+    // A byte-order mark overrides the guess. Ctrl-Z ends a file from DOS.
+    unmarked.decode(bytes).0.trim_end_matches('\x1a').into()
+}
+
+/// The rows that are not blank.
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true);
+    // Text in memory, with rows of any length, cannot fail to parse.
+    reader.from_reader(text.as_bytes()).into_records().flatten().filter_map(|record| {
+        let position = record.position()?;
+        let rest = text.get(position.byte() as usize..)?;
+        let skipped = rest.bytes().take_while(|&byte| byte == b'\n');
+        let mut cells: Vec<String> = record.iter().map(|cell| cell.trim().into()).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+        Some(Row { line: position.line() as usize + skipped.count(), cells })
+    })
+}
+
+/// A cell to write. An empty text makes an empty cell.
+pub struct Cell(String);
+
+impl Cell {
+    /// Text that a spreadsheet would take for a formula gets an apostrophe before it. That includes text
+    /// after a semicolon, a tab or a line break, where one that expects another separator starts a cell.
+    pub fn text(text: impl Display) -> Self {
+        let mut safe = String::new();
+        for piece in text.to_string().split_inclusive([';', '\t', '\r', '\n']) {
+            let start = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+            if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+                safe.push('\'');
+            }
+            safe.push_str(piece);
+        }
+        Self(safe)
+    }
+
+    /// Stays a number even if it is negative.
+    pub fn number(number: impl Display) -> Self {
+        let written = number.to_string();
+        if written.parse::<f64>().is_ok_and(f64::is_finite) {
+            Self(written)
+        } else {
+            Self::text(written)
+        }
+    }
+}
+
+/// Writes the rows to a file, which starts with the byte-order mark by which Excel knows UTF-8.
+/// If the path is `-`, gives them to `print` instead, without the mark.
+pub fn write(
+    path: &Path,
+    header: &[impl Display],
+    rows: impl IntoIterator<Item = Vec<Cell>>,
+    print: impl FnOnce(&str) -> Result<()>,
+) -> Result<()> {
+    let is_printed = path == Path::new("-");
+    let (start, end) = if is_printed {
+        ("", csv::Terminator::Any(b'\n'))
+    } else {
+        ("\u{feff}", csv::Terminator::CRLF)
+    };
+    let mut writer = csv::WriterBuilder::new().terminator(end).from_writer(Vec::from(start));
+    for row in [header.iter().map(Cell::text).collect()].into_iter().chain(rows) {
+        writer.write_record(row.iter().map(|cell| &cell.0)).doing("write CSV")?;
+    }
+    let bytes = writer.into_inner().map_err(|cause| cause.into_error()).doing("write CSV")?;
+    if is_printed {
+        return print(&String::from_utf8_lossy(&bytes));
+    }
+    std::fs::write(path, bytes).map_err(|cause| {
+        Error::input(format!("cannot write {}: {}", text::path(path), error::reason(&cause)))
+            .remedy("name a file that you may write to, in a folder that exists")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(bytes: &[u8]) -> Result<Sheet> {
+        Sheet::parse("a.csv".into(), bytes, "username")
+    }
+
+    #[test]
+    fn reads_what_spreadsheets_save() {
+        let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let files: [(Vec<u8>, usize); 6] = [
+            ("username,name\nzoe,\"Zoë, Z\"".into(), 2),
+            ("\u{feff}sep=;\r\n Name ;User name;\r\nZoë, Z; zoe ;\r\n;;\r\n".into(), 3),
+            (b"Teams, 2027;\r\r;\rUSERNAME;NAME\r\rzoe;Zo\xeb, Z\r".into(), 6),
+            (utf16("\u{feff}username\tname\r\nzoe\tZoë, Z\r\n"), 2),
+            (utf16("username\tname\nzoe\tZoë, Z\n"), 2),
+            (",username,name,notes\n,zoe,\"Zoë, Z\",\"two\nlines\"\n".into(), 2),
+        ];
+        for (bytes, line) in files {
+            let sheet = parse(&bytes).unwrap();
+            let [row] = sheet.rows.as_slice() else { panic!("{sheet:?}") };
+            let cells = ["username", "name", "role"].map(|heading| sheet.cell(row, heading));
+            assert_eq!((cells, row.line), (["zoe", "Zoë, Z", ""], line));
+        }
+    }
+
+    #[test]
+    fn errors_name_the_line() {
+        let files = [
+            ("name\nx", "a.csv has no column called `username`"),
+            ("username,name,Name", "a.csv:1: two columns are called `Name`"),
+            ("username,name\n\na,b,c", "a.csv:3: 3 cells, but the header has 2"),
+            ("username,name\na,\"b\nc,d\n", "a.csv:2: a quote is never closed"),
+        ];
+        for (text, message) in files {
+            assert_eq!(parse(text.as_bytes()).unwrap_err().message, message);
+        }
+    }
+
+    #[test]
+    fn no_text_becomes_a_formula() {
+        let texts = ["=1+1", " @A1", "a;-2", "Anne-Marie, \"Z\""].map(Cell::text);
+        let row = texts.into_iter().chain([Cell::number(-2.5)]).collect();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        write(file.path(), &["+a", "b", "c", "d", "e"], [row], |_| unreachable!()).unwrap();
+        assert_eq!(
+            std::fs::read_to_string(file).unwrap(),
+            "\u{feff}'+a,b,c,d,e\r\n'=1+1,' @A1,a;'-2,\"Anne-Marie, \"\"Z\"\"\",-2.5\r\n"
+        );
+    }
+}

@@ -1,1 +1,0 @@
-//! Unpacking untrusted archives.

@@ -2,7 +2,7 @@
 //! long stretches of it can be compared as plain bytes.
 //!
 //! Every token is followed by exactly one space, or, where lines matter and its line
-//! ends, by the line feeds up to the next token. No other whitespace remains.
+//! ends, by the line feeds up to the next token. No other whitespace remains, unless all is `Kept`.
 
 use std::io;
 
@@ -15,6 +15,7 @@ pub enum Spacing {
     BetweenTokensAndLines,
     /// All whitespace goes, which leaves one token.
     Dropped,
+    Kept,
 }
 
 pub struct Canonical<'a> {
@@ -68,7 +69,8 @@ impl<'a> Canonical<'a> {
         let block = self.blocks.next_block()?;
         self.ended = block.is_none();
         // One line feed ends the last token, and another pushes it through the second filter.
-        self.rewriter.rewrite(block.unwrap_or(b"\n\n"));
+        let ending: &[u8] = if self.rewriter.spacing == Spacing::Kept { b"" } else { b"\n\n" };
+        self.rewriter.rewrite(block.unwrap_or(ending));
         self.cursor = 0;
         Ok(())
     }
@@ -87,6 +89,7 @@ impl Rewriter {
         let case_bit = self.case_bit;
         let fold = move |byte: u8| byte | if byte.is_ascii_uppercase() { case_bit } else { 0 };
         match self.spacing {
+            Spacing::Kept => self.first.run(block, |_, byte| (fold(byte), true)),
             Spacing::Dropped => self.first.run(block, |_, byte| (fold(byte), !is_space(byte))),
             Spacing::BetweenTokens => self.first.run(block, |before, byte| {
                 (

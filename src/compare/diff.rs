@@ -46,8 +46,8 @@ struct Line {
 pub fn around(comparison: &Comparison, focus: Focus) -> io::Result<Vec<DiffLine>> {
     let show = |side: Side, line: &Line| -> io::Result<DiffLine> {
         let bytes = match comparison.mode {
-            Mode::Exact if focus.show_line_ends && side != Side::Both => &line.bytes,
-            Mode::Exact => line.bytes.strip_suffix(b"\n").unwrap_or(&line.bytes),
+            Mode::Exact | Mode::Spaced if focus.show_line_ends && side != Side::Both => &line.bytes,
+            Mode::Exact | Mode::Spaced => line.bytes.strip_suffix(b"\n").unwrap_or(&line.bytes),
             _ => bytes::trim_end(&line.bytes),
         };
         let text = window(Span::whole(&bytes), line.column.min(bytes.len()) as u64, WIDTH)?;
@@ -171,7 +171,8 @@ fn lines_from(place: Place, mode: Mode) -> io::Result<Vec<Line>> {
     let column = (place.offset - start) as usize;
     let bytes = place.text.skip(start).head(column + REACH as usize)?;
     let reaches_end = bytes.len() < column + REACH as usize;
-    let bytes = if mode != Mode::Exact && reaches_end { bytes::trim_end(&bytes) } else { &bytes };
+    let forgives_end = !matches!(mode, Mode::Exact | Mode::Spaced);
+    let bytes = if forgives_end && reaches_end { bytes::trim_end(&bytes) } else { &bytes };
     let lines = bytes.split_inclusive(|&byte| byte == b'\n').zip(place.line..);
     let wanted = lines
         .filter(|(bytes, _)| mode != Mode::Tokens || !bytes.iter().all(|&byte| is_space(byte)));

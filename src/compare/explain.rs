@@ -33,8 +33,18 @@ pub fn mismatch(
     answer: Span,
     difference: Difference,
 ) -> io::Result<Mismatch> {
-    if comparison.mode == Mode::Exact {
-        return of_bytes(output, answer, difference.offset);
+    let by_tokens = Comparison { mode: Mode::Tokens, ..*comparison };
+    match comparison.mode {
+        Mode::Exact => return of_bytes(output, answer, difference.offset),
+        Mode::RawTokens => return mismatch(&by_tokens, output, answer, difference),
+        // A wrong token says more than a wrong space before it.
+        Mode::Spaced => {
+            return match matching::first_difference(&by_tokens, output, answer)? {
+                Some(difference) => mismatch(&by_tokens, output, answer, difference),
+                None => of_spacing(comparison, output, answer, difference),
+            };
+        }
+        Mode::Tokens | Mode::Lines => {}
     }
     let clash = Clash::find(output, answer, difference)?;
     let (message, focus) = match (clash.got, clash.expected) {
@@ -169,12 +179,44 @@ fn quote(text: Span, column: u64) -> io::Result<String> {
     Ok(format!("\"{}\"", diff::window(text, column, QUOTE_WIDTH)?))
 }
 
+/// The mismatch of texts whose tokens all match. Close numbers may differ in length, so each text has its own place.
+fn of_spacing(
+    comparison: &Comparison,
+    output: Span,
+    answer: Span,
+    difference: Difference,
+) -> io::Result<Mismatch> {
+    let gap_start = |text| -> io::Result<u64> {
+        let Some(skipped) = difference.tokens.checked_sub(1) else { return Ok(difference.offset) };
+        let last = Token::find(text, difference.offset, skipped)?;
+        Ok(last.map_or(difference.offset, |token| token.place.offset + token.length))
+    };
+    let (got, expected) = (gap_start(output)?, gap_start(answer)?);
+    let shared =
+        matching::first_different_byte(output.skip(got), answer.skip(expected))?.unwrap_or(0);
+    let (got, expected) = (Place::at(output, got + shared)?, Place::at(answer, expected + shared)?);
+    let name = |place: Place| what_is_at(place, place.rest().head(1)?.pop(), place.offset);
+    let message = format!(
+        "only whitespace differs: {}: expected {}, got {}",
+        line_and_column(got),
+        name(expected)?,
+        name(got)?
+    );
+    let focus = Focus { show_line_ends: true, ..Focus::new(got, expected) };
+    let hint = Some(hint::for_whitespace(got, expected)?);
+    Ok(Mismatch { message, hint, diff: diff::around(comparison, focus)? })
+}
+
+fn line_and_column(place: Place) -> String {
+    format!("line {}, column {}", place.line, place.offset - place.line_start + 1)
+}
+
 /// The mismatch of an exact comparison, whose first wrong byte is at `offset`.
 fn of_bytes(output: Span, answer: Span, offset: u64) -> io::Result<Mismatch> {
     let got = Place::at(output, offset)?;
     let expected = Place { text: answer, ..got };
     let (got_byte, expected_byte) = (got.rest().head(1)?.pop(), expected.rest().head(1)?.pop());
-    let position = format!("line {}, column {}", got.line, offset - got.line_start + 1);
+    let position = line_and_column(got);
     let at_whitespace = got_byte.is_none_or(is_space) || expected_byte.is_none_or(is_space);
     let start = if at_whitespace { offset } else { output.back_until(offset, is_space)? };
     let (shown_got, shown_expected) =

@@ -53,7 +53,7 @@ pub fn for_tokens(
     clash: Clash,
 ) -> io::Result<Option<String>> {
     let Some(got) = clash.got else { return Ok(None) };
-    if got.place.offset == 0 && output.starts_with_bom()? {
+    if got.place.offset == 0 && output.starts_with_bom()? && !answer.starts_with_bom()? {
         return Ok(Some(
             "the output starts with a byte order mark (BOM): write UTF-8 without one".into(),
         ));

@@ -36,7 +36,8 @@ pub fn first_difference(
     let Some(offset) = first_different_byte(output, answer)? else { return Ok(None) };
     let spacing = match comparison.mode {
         Mode::Exact => return Ok(Some(Difference { offset, tokens: 0 })),
-        Mode::Tokens => Spacing::BetweenTokens,
+        Mode::Tokens | Mode::RawTokens => Spacing::BetweenTokens,
+        Mode::Spaced => Spacing::Kept,
         Mode::Lines => Spacing::BetweenTokensAndLines,
     };
     let offset = answer.back_until(offset, is_space)?;
@@ -67,7 +68,7 @@ pub fn first_different_character(
     }
 }
 
-fn first_different_byte(output: Span, answer: Span) -> io::Result<Option<u64>> {
+pub fn first_different_byte(output: Span, answer: Span) -> io::Result<Option<u64>> {
     let (mut output, mut answer) = (output.blocks(), answer.blocks());
     let mut offset = 0;
     loop {
@@ -86,12 +87,13 @@ fn first_different_byte(output: Span, answer: Span) -> io::Result<Option<u64>> {
 struct Pair<'a> {
     output: Canonical<'a>,
     answer: Canonical<'a>,
+    spacing: Spacing,
 }
 
 impl<'a> Pair<'a> {
     fn new(output: Span<'a>, answer: Span<'a>, spacing: Spacing, case_sensitive: bool) -> Self {
         let canonical = |text| Canonical::new(text, spacing, case_sensitive);
-        Pair { output: canonical(output), answer: canonical(answer) }
+        Pair { output: canonical(output), answer: canonical(answer), spacing }
     }
 
     fn consume(&mut self, of_output: usize, of_answer: usize) {
@@ -116,7 +118,10 @@ impl<'a> Pair<'a> {
             }
             let (got, expected) = (self.output.peek()?.first(), self.answer.peek()?.first());
             if got.is_none() || got != expected {
-                let both_end = is_blank(&mut self.output)? && is_blank(&mut self.answer)?;
+                let both_end = match self.spacing {
+                    Spacing::Kept => got == expected,
+                    _ => is_blank(&mut self.output)? && is_blank(&mut self.answer)?,
+                };
                 return Ok((!both_end).then(|| self.answer.tokens_started()));
             }
             self.consume(1, 1);

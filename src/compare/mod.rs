@@ -8,6 +8,7 @@ mod canonical;
 mod decimal;
 mod diff;
 mod explain;
+mod flags;
 mod hint;
 mod matching;
 mod place;
@@ -20,6 +21,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
+pub use flags::Repeats;
 pub use source::Source;
 use source::Span;
 
@@ -33,6 +35,12 @@ pub enum Mode {
     Lines,
     /// The same bytes.
     Exact,
+    /// As `Tokens`, but a byte order mark counts: the ICPC default validator.
+    #[serde(skip_deserializing)]
+    RawTokens,
+    /// As `RawTokens`, with the same whitespace too: its `space_change_sensitive`.
+    #[serde(skip_deserializing)]
+    Spaced,
 }
 
 /// Passing either bound is enough. `relative` is relative to the answer.
@@ -77,11 +85,16 @@ impl Comparison {
     /// `None` if the output is accepted, as one identical to the answer always is.
     pub fn check(&self, output: &dyn Source, answer: &dyn Source) -> io::Result<Option<Mismatch>> {
         let (mut output, mut answer) = (Span::whole(output), Span::whole(answer));
-        if self.mode != Mode::Exact {
+        if self.skips_bom() {
             (output, answer) = matching::without_bom(output, answer)?;
         }
         let difference = matching::first_difference(self, output, answer)?;
         difference.map(|difference| explain::mismatch(self, output, answer, difference)).transpose()
+    }
+
+    /// Whether a byte order mark at the start of an answer is no part of it.
+    pub fn skips_bom(&self) -> bool {
+        matches!(self.mode, Mode::Tokens | Mode::Lines)
     }
 }
 

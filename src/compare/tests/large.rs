@@ -71,6 +71,12 @@ fn other_spacing_is_accepted_in_one_pass() {
 }
 
 #[test]
+fn the_same_spacing_is_accepted_in_one_pass() {
+    let text = |unit| Generated::new(unit, SIZE / 100, "");
+    assert!(check_bounded(SPACED, text("Yes  456\r\n"), text("YES  456\r\n"), 1).is_none());
+}
+
+#[test]
 fn a_wrong_last_line_is_explained() {
     let text = |ending| Generated::new("1234 5678\n", SIZE / 10, ending);
     let mismatch = check_bounded(LINES, text("1 18\n"), text("1 17\n"), 2).unwrap();

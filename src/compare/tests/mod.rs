@@ -1,6 +1,8 @@
 mod explanations;
+mod flags;
 mod large;
 mod model;
+mod problemtools;
 mod verdicts;
 
 use super::*;
@@ -9,6 +11,7 @@ const TOKENS: Comparison =
     Comparison { mode: Mode::Tokens, case_sensitive: false, tolerance: None };
 const LINES: Comparison = Comparison { mode: Mode::Lines, ..TOKENS };
 const EXACT: Comparison = Comparison { mode: Mode::Exact, ..TOKENS };
+const SPACED: Comparison = Comparison { mode: Mode::Spaced, ..TOKENS };
 const CASED: Comparison = Comparison { case_sensitive: true, ..TOKENS };
 const CLOSE: Comparison =
     Comparison { tolerance: Some(Tolerance { absolute: 1e-6, relative: 1e-6 }), ..TOKENS };

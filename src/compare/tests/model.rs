@@ -26,12 +26,22 @@ fn tokens(text: &[u8]) -> Vec<(usize, usize, &[u8])> {
         .collect()
 }
 
+/// The whitespace, with a `None` for each token.
+fn outline(text: &[u8]) -> Vec<Option<&u8>> {
+    let mut outline: Vec<_> =
+        text.iter().map(|byte| b" \t\n\x0b\x0c\r".contains(byte).then_some(byte)).collect();
+    outline.dedup_by(|next, last| next.is_none() && last.is_none());
+    outline
+}
+
 /// `None` if accepted, or else some words that the message must contain.
 fn model(comparison: Comparison, mut output: &[u8], mut answer: &[u8]) -> Option<String> {
     if comparison.mode == Mode::Exact {
         return (output != answer).then(String::new);
     }
-    if let Some(rest) = answer.strip_prefix(b"\xef\xbb\xbf") {
+    if let Mode::Tokens | Mode::Lines = comparison.mode
+        && let Some(rest) = answer.strip_prefix(b"\xef\xbb\xbf")
+    {
         (output, answer) = (output.strip_prefix(b"\xef\xbb\xbf").unwrap_or(output), rest);
     }
     let same = |got: &[u8], expected: &[u8]| match (comparison.tolerance, number(expected)) {
@@ -41,8 +51,9 @@ fn model(comparison: Comparison, mut output: &[u8], mut answer: &[u8]) -> Option
         _ if comparison.case_sensitive => got == expected,
         _ => got.eq_ignore_ascii_case(expected),
     };
+    let wrong_spacing = comparison.mode == Mode::Spaced && outline(output) != outline(answer);
     let (output, answer) = (tokens(output), tokens(answer));
-    let (line, number, _) = (0..output.len().max(answer.len())).find_map(|index| {
+    let first_wrong = (0..output.len().max(answer.len())).find_map(|index| {
         match (output.get(index), answer.get(index)) {
             (Some(got), Some(expected))
                 if comparison.mode == Mode::Lines && got.0 != expected.0 =>
@@ -52,7 +63,10 @@ fn model(comparison: Comparison, mut output: &[u8], mut answer: &[u8]) -> Option
             (Some(got), Some(expected)) => (!same(got.2, expected.2)).then_some(got),
             (got, expected) => got.or(expected),
         }
-    })?;
+    });
+    let Some((line, number, _)) = first_wrong else {
+        return wrong_spacing.then(|| "only whitespace differs".into());
+    };
     Some(if output.is_empty() {
         "the output is empty".into()
     } else {
@@ -72,7 +86,7 @@ impl Source for ShortReads<'_> {
 fn agrees(output: &[u8], answer: &[u8], longest_read: usize) {
     let bounds = [(1e-6, 1e-6), (0.0, 0.0), (0.0, 0.5)]
         .map(|(absolute, relative)| Some(Tolerance { absolute, relative }));
-    for mode in [Mode::Tokens, Mode::Lines, Mode::Exact] {
+    for mode in [Mode::Tokens, Mode::Lines, Mode::Exact, Mode::RawTokens, Mode::Spaced] {
         for case_sensitive in [false, true] {
             for tolerance in bounds.into_iter().chain([None]) {
                 let comparison = Comparison { mode, case_sensitive, tolerance };
@@ -195,6 +209,18 @@ proptest! {
     fn texts_of_many_blocks(variants in prop::collection::vec(variants(), 10..20), scrap in scrap(), from_end in 0..LARGEST_BLOCK) {
         let (output, answer) = alike(LARGEST_BLOCK / 40, &variants, &scrap, from_end);
         agrees(&output, &answer, 5000);
+    }
+}
+
+#[test]
+fn a_block_may_end_anywhere_in_whitespace_that_counts() {
+    for padding in 110..135 {
+        let text = |ending| format!("1{}{ending}", " ".repeat(padding)).into_bytes();
+        let answer = [b"0", &text("1.5 ab\n\n2")[..]].concat();
+        for ending in ["1.50 Ab\n\n2.0", "1.5  ab\n\n2", "1.5 ab\n2", "1.5 ab\n\n2\n", " 1.5 ab"] {
+            agrees(&text(ending), &answer, 7);
+            agrees(&answer, &text(ending), 7);
+        }
     }
 }
 

@@ -35,6 +35,22 @@ fn line_breaks_matter_under_lines() {
 }
 
 #[test]
+fn a_wrong_space_is_placed_in_the_output() {
+    let close = Comparison { mode: Mode::Spaced, ..CLOSE };
+    assert!(check(close, "1.000 yes\n", "1 YES\n").is_none());
+    for (output, place) in [
+        ("1.000  yes\n", r#"line 1, column 7: expected "YES", got a space"#),
+        ("1.000 yes", "line 1, column 10: expected a line break, got nothing more"),
+        ("1.000\tyes\n", "line 1, column 6: expected a space, got a tab"),
+        ("\n1 YES\n", r#"line 1, column 1: expected "1", got a line break"#),
+        ("1 yes\n\n", "line 2, column 1: expected nothing more, got a line break"),
+    ] {
+        let message = check(close, output, "1 YES\n").unwrap().message;
+        assert_eq!(message, format!("only whitespace differs: {place}"));
+    }
+}
+
+#[test]
 fn only_ascii_case_is_ignored() {
     assert!(check(TOKENS, "yEs", "YeS").is_none());
     assert!(check(CASED, "yes", "YES").is_some());

@@ -80,11 +80,15 @@ fn prepare(path: &Path) -> io::Result<File> {
     }
     if !lists_both("cgroup.subtree_control") {
         fs::create_dir_all(path.join(LEAF))?;
-        for process in fs::read_to_string(path.join("cgroup.procs"))?.lines() {
-            // One that has exited meanwhile needs no moving; any other failure shows below.
-            _ = fs::write(path.join(LEAF).join("cgroup.procs"), process);
-        }
-        fs::write(path.join("cgroup.subtree_control"), "+memory +pids")?;
+        let enable = || {
+            for process in fs::read_to_string(path.join("cgroup.procs"))?.lines() {
+                // One that has exited meanwhile needs no moving; any other failure shows below.
+                _ = fs::write(path.join(LEAF).join("cgroup.procs"), process);
+            }
+            fs::write(path.join("cgroup.subtree_control"), "+memory +pids")
+        };
+        // A process may fork between the listing and its move.
+        enable().or_else(|_| enable()).or_else(|_| enable())?;
     }
     File::open(path)
 }

@@ -16,6 +16,7 @@ macro_rules! needs {
 mod common;
 mod support;
 
+mod cgroup;
 mod compiling;
 mod confinement;
 mod interactive;

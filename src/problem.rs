@@ -1,13 +1,21 @@
 //! The checked problem, the same whatever kind of package it came from.
 
-use std::path::PathBuf;
+mod scoring;
+mod setup;
+mod solution;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+pub use scoring::{Awards, Node, Rule, ScoreRule, Scoring, VerdictRule, Worth};
 use serde::{Deserialize, Serialize};
+pub use setup::{Building, Generation, NamedFile, Recipe, Setup, Streams};
+pub use solution::{Demand, Expected, Scope, Solution, Timing};
 
 use crate::compare::Comparison;
 use crate::units::{MIB, Score};
-use crate::verdict::Verdict;
 
 pub const MOST_TESTS: usize = 100_000;
 
@@ -17,13 +25,24 @@ pub struct Problem {
     /// Safe to print.
     pub name: String,
     pub root: PathBuf,
+    pub format: Format,
     pub limits: Limits,
+    /// Present for as long as the time limit has yet to be inferred.
+    pub timing: Option<Timing>,
     pub checker: Checker,
+    /// These must accept an output too.
+    pub further_checkers: Vec<JuryProgram>,
     pub interactor: Option<JuryProgram>,
-    pub validator: Option<PathBuf>,
+    /// How often a solution may be run on one test.
+    pub passes: u32,
+    pub streams: Streams,
+    /// All must accept an input.
+    pub validators: Vec<PathBuf>,
     /// Writes the answers that no file gives.
     pub reference: Option<PathBuf>,
+    /// As results are shown: side by side, each with tests. `scoring` may nest them.
     pub groups: Vec<Group>,
+    pub scoring: Scoring,
     /// In test order, and never empty.
     pub tests: Vec<Test>,
     pub statement: Option<PathBuf>,
@@ -32,23 +51,21 @@ pub struct Problem {
     pub invalid_inputs: Vec<PathBuf>,
     /// Outputs that the checker must reject.
     pub invalid_outputs: Vec<InvalidOutput>,
-}
-
-/// One of the jury's solutions.
-#[derive(Clone, Debug)]
-pub struct Solution {
-    pub path: PathBuf,
-    /// Its path below the solutions' folder. Safe to print.
-    pub name: String,
-    /// Absent in a folder whose name means nothing to us.
-    pub expected: Option<Expected>,
+    /// For those of the invalid inputs and outputs that have their own, by the input's path.
+    pub case_setups: BTreeMap<PathBuf, Arc<Setup>>,
+    pub building: Building,
+    /// What was odd or left out when it was loaded. Safe to print.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Expected {
-    Verdict(Verdict),
-    /// Some of the points, but not all.
-    Partial,
+pub enum Format {
+    /// `problem.toml`, or a plain folder.
+    Native,
+    KattisLegacy,
+    /// `2023-07-draft` and `2025-09`.
+    Kattis,
+    Polygon,
 }
 
 #[derive(Clone, Debug)]
@@ -134,7 +151,10 @@ pub struct Group {
     pub points: Option<Score>,
     /// Earlier groups that must pass for this one to score.
     pub requires: Vec<usize>,
-    pub validator_args: Vec<String>,
+    /// Its node in the scoring tree.
+    pub node: usize,
+    /// For its tests that have none of their own.
+    pub setup: Arc<Setup>,
 }
 
 #[derive(Clone, Debug)]
@@ -144,12 +164,14 @@ pub struct Test {
     pub group: usize,
     pub input: Input,
     pub answer: Answer,
+    /// Absent: its group's.
+    pub setup: Option<Arc<Setup>>,
 }
 
 impl Test {
     /// A test that is not one of the problem's own, to be judged as if it were in that group.
     pub fn extra(name: String, group: usize, input: Input, answer: Answer) -> Self {
-        Self { name, group, input, answer }
+        Self { name, group, input, answer, setup: None }
     }
 }
 
@@ -173,22 +195,70 @@ pub enum Answer {
 }
 
 impl Problem {
+    /// A problem of subtasks, with every default.
+    pub fn new(id: String, root: &Path, mut groups: Vec<Group>, tests: Vec<Test>) -> Self {
+        Self {
+            name: id.clone(),
+            id,
+            root: root.into(),
+            format: Format::Native,
+            limits: Limits::default(),
+            timing: None,
+            checker: Checker::Compare(Comparison::default()),
+            further_checkers: Vec::new(),
+            interactor: None,
+            passes: 1,
+            streams: Streams::default(),
+            validators: Vec::new(),
+            reference: None,
+            scoring: Scoring::of_subtasks(&mut groups),
+            groups,
+            tests,
+            statement: None,
+            solutions: Vec::new(),
+            invalid_inputs: Vec::new(),
+            invalid_outputs: Vec::new(),
+            case_setups: BTreeMap::new(),
+            building: Building::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Instead of the problem's own, or of inferring one.
+    pub fn set_time_limit(&mut self, time: Duration) {
+        // A wall limit that was set for the old time limit would cut the new one short.
+        (self.limits.time, self.limits.wall, self.timing) = (time, None, None);
+    }
+
+    pub fn setup<'a>(&'a self, test: &'a Test) -> &'a Setup {
+        let of_case = || match &test.input {
+            Input::File(path) => self.case_setups.get(path),
+            Input::Generated { .. } => None,
+        };
+        test.setup.as_ref().or_else(of_case).unwrap_or(&self.groups[test.group].setup)
+    }
+
     /// Without points, a problem is worth 100, all or nothing.
     pub fn has_points(&self) -> bool {
-        self.groups.iter().any(|group| group.points.is_some())
+        self.scoring.has_points
     }
 
     pub fn has_validator(&self) -> bool {
-        self.validator.is_some()
+        !self.validators.is_empty()
     }
 
     pub fn is_interactive(&self) -> bool {
         self.interactor.is_some()
     }
 
+    /// Its checker or interactor may have a solution run again, on an input of its making.
+    pub fn is_multi_pass(&self) -> bool {
+        self.passes > 1
+    }
+
     /// Whether contestants may see the test.
     pub fn is_sample(&self, test: &Test) -> bool {
-        self.groups[test.group].name == "sample"
+        self.setup(test).is_sample
     }
 
     /// Every folder that holds its test data or programs.
@@ -203,7 +273,7 @@ impl Problem {
     }
 
     /// A path as the problem's author wrote it. Safe to print.
-    pub fn describe(&self, path: &std::path::Path) -> String {
+    pub fn describe(&self, path: &Path) -> String {
         crate::text::path(path.strip_prefix(&self.root).unwrap_or(path))
     }
 }

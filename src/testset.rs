@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::problem::{Answer, Checker, Input, Problem, Test};
+use crate::problem::{Answer, Checker, Input, Problem, Setup, Test};
 use crate::program::{Engine, Exhibits, Program, Worker, jury_limits};
 use crate::store::Key;
 
@@ -68,7 +68,7 @@ impl<'p> Jury<'p> {
             .reference
             .iter()
             .filter(|_| answering)
-            .chain(problem.validator.iter().filter(|_| needs.validating));
+            .chain(problem.validators.iter().filter(|_| needs.validating));
         let mut paths: Vec<&Path> =
             generators.chain(deciding).chain(others).map(PathBuf::as_path).collect();
         paths.sort();
@@ -198,13 +198,35 @@ impl<'p> Jury<'p> {
         input: &Path,
         group: Option<usize>,
     ) -> Result<Option<String>> {
-        let Some(validator) = &self.problem.validator else { return Ok(None) };
-        let arguments = group.map_or(&[][..], |group| &self.problem.groups[group].validator_args);
-        worker.validate(
-            self.program(validator)?,
-            arguments,
-            input,
-            jury_limits(&self.problem.limits),
-        )
+        let of_group = group.map(|group| &self.problem.groups[group].setup);
+        let setup = self.problem.case_setups.get(input).or(of_group);
+        self.validate_under(worker, input, setup.map_or(&Setup::default(), Arc::as_ref))
+    }
+
+    /// The same for a test, which may have arguments of its own.
+    pub fn validate_test(
+        &self,
+        worker: &mut Worker,
+        test: &Test,
+        input: &Path,
+    ) -> Result<Option<String>> {
+        self.validate_under(worker, input, self.problem.setup(test))
+    }
+
+    fn validate_under(
+        &self,
+        worker: &mut Worker,
+        input: &Path,
+        setup: &Setup,
+    ) -> Result<Option<String>> {
+        for validator in &self.problem.validators {
+            let limits = jury_limits(&self.problem.limits);
+            let objection =
+                worker.validate(self.program(validator)?, &setup.validator_args, input, limits)?;
+            if objection.is_some() {
+                return Ok(objection);
+            }
+        }
+        Ok(None)
     }
 }

@@ -122,11 +122,10 @@ impl Run {
     }
 
     fn with_limits(&self, mut problem: Problem) -> Problem {
-        let limits = &mut problem.limits;
         if let Some(seconds) = self.time_limit {
-            // A wall limit that was set for the old time limit would cut the new one short.
-            (limits.time, limits.wall) = (Duration::from_secs_f64(seconds), None);
+            problem.set_time_limit(Duration::from_secs_f64(seconds));
         }
+        let limits = &mut problem.limits;
         limits.memory = self.memory_limit.map_or(limits.memory, |size| (size * MIB as f64) as u64);
         problem
     }

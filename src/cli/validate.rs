@@ -68,7 +68,7 @@ impl Validate {
 
         let mut findings: Vec<Finding> = of_tests.into_iter().chain(of_files).flatten().collect();
         let invalid = findings.len();
-        if problem.validator.is_none() {
+        if !problem.has_validator() {
             let message =
                 format!("there is no validator, so no input was checked; {NO_VALIDATOR_REMEDY}");
             findings.push(Finding {
@@ -81,7 +81,7 @@ impl Validate {
             output::print_json(&Report::new(&problem, &engine.sandbox, &[], Some(&findings)))?;
         } else {
             let summary = match invalid {
-                _ if problem.validator.is_none() => String::new(),
+                _ if !problem.has_validator() => String::new(),
                 0 => {
                     paint(style::GOOD.bold(), format!("{} valid", text::count(total, "input")))
                         + "\n"
@@ -106,7 +106,7 @@ impl Validate {
                     .remedy("name the input files themselves"));
             }
         }
-        if problem.validator.is_none() && !self.files.is_empty() {
+        if !problem.has_validator() && !self.files.is_empty() {
             return Err(Error::input(format!(
                 "{} has no validator to check files with",
                 problem.id

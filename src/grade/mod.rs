@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use dialogue::{Dialogue, Speaker};
 pub use result::{GroupResult, Judgement, TestResult};
 pub use reuse::Reuse;
-pub use solutions::{disagreement, solution_source};
+pub use solutions::{disagreement, skip_reason, solution_source};
 
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Test};
@@ -117,7 +117,7 @@ pub fn grade_on(
     options: Options,
 ) -> Judgement {
     let mut attempt = || {
-        let program = match worker.build(source, problem.limits.compile)? {
+        let program = match build(worker, problem, source)? {
             Built::Program(program) => program,
             Built::Rejected(message) => {
                 return Ok(Judgement::unjudged(problem, tests, source, Verdict::Ce, message));
@@ -140,6 +140,11 @@ pub fn grade_on(
     attempt().unwrap_or_else(|error: Error| {
         Judgement::unjudged(problem, tests, source, Verdict::Je, error.to_string())
     })
+}
+
+/// Builds a submission as the problem wants it built.
+pub fn build(worker: &mut Worker, problem: &Problem, source: &Source) -> Result<Built> {
+    worker.build(source, problem.limits.compile)
 }
 
 /// One program on one test, which need not be one of the problem's own.
@@ -190,7 +195,7 @@ fn build_all<'p>(
     observe(Activity::Stage("compiling", order.len()));
     let mut builds = engine.map(&order, |worker, &index| {
         let (built, name) = match sources.get(index) {
-            Some(source) => (worker.build(source, problem.limits.compile), source.name.clone()),
+            Some(source) => (build(worker, problem, source), source.name.clone()),
             None => {
                 let path = paths[index - sources.len()];
                 (worker.build_jury(problem, path).map(Built::Program), problem.describe(path))

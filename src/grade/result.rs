@@ -27,7 +27,10 @@ pub struct Judgement {
     pub language: String,
     pub verdict: Verdict,
     pub score: Score,
+    /// Where the score has no bound, the score itself.
     pub max_score: Score,
+    #[serde(default)]
+    pub is_unbounded: bool,
     /// The first failing test's message, the compiler's, or the cause of a judge error.
     pub message: String,
     pub groups: Vec<GroupResult>,
@@ -67,6 +70,9 @@ pub struct TestResult {
     pub input: Option<String>,
     pub output: Option<String>,
     pub stderr: Option<String>,
+    /// All that was captured of a failed run's stderr. Not safe to print.
+    #[serde(skip)]
+    pub raw_stderr: Vec<u8>,
     pub diff: Vec<DiffLine>,
     pub dialogue: Option<Dialogue>,
 }
@@ -86,6 +92,7 @@ impl Judgement {
             verdict: failure.map_or(Verdict::Ac, |test| test.verdict),
             score: tally.score,
             max_score: tally.max_score,
+            is_unbounded: false,
             message: failure.map(|test| test.message.clone()).unwrap_or_default(),
             groups: tally.groups,
             tests,
@@ -131,6 +138,7 @@ impl TestResult {
             input: None,
             output: None,
             stderr: None,
+            raw_stderr: Vec::new(),
             diff: Vec::new(),
             dialogue: None,
         }
@@ -157,6 +165,7 @@ impl TestResult {
     }
 
     pub(super) fn show_stderr(&mut self, start: &[u8]) {
+        self.raw_stderr = start.to_vec();
         self.stderr = Some(shown(start.trim_ascii_start())).filter(|shown| !shown.is_empty());
     }
 }

@@ -130,6 +130,7 @@ pub fn to_tests(
             group,
             answer: answer.map_or(otherwise.clone(), Answer::File),
             input: Input::File(file),
+            setup: None,
         }
     };
     let mut tests: Vec<Test> = files.into_iter().map(to_test).collect();

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::language::Languages;
-use crate::problem::{Answer, Checker, Group, Limits, Problem};
+use crate::problem::{Answer, Group, Problem};
 use crate::store::Store;
 use crate::text;
 
@@ -80,20 +80,6 @@ fn load_plain(root: &Path, id: String) -> Result<Problem> {
             .remedy("put each input in NAME.in and its answer in NAME.ans or NAME.out"));
     }
     data_files::require_answers(&tests, "add that file beside it")?;
-    Ok(Problem {
-        name: id.clone(),
-        id,
-        root: root.into(),
-        limits: Limits::default(),
-        checker: Checker::Compare(Default::default()),
-        interactor: None,
-        validator: None,
-        reference: None,
-        groups: vec![Group { name: data_files::DEFAULT_GROUP.into(), ..Group::default() }],
-        tests,
-        statement: None,
-        solutions: Vec::new(),
-        invalid_inputs: Vec::new(),
-        invalid_outputs: Vec::new(),
-    })
+    let group = Group { name: data_files::DEFAULT_GROUP.into(), ..Group::default() };
+    Ok(Problem::new(id, root, vec![group], tests))
 }

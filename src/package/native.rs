@@ -16,7 +16,7 @@ use crate::problem::{
     Allowance, Answer, Checker, Group, Input, JuryProgram, Limits, MOST_TESTS, Problem, Protocol,
     Test,
 };
-use crate::problem::{Expected, Solution};
+use crate::problem::{Expected, Setup, Solution};
 use crate::text;
 use crate::toml_file::TomlFile;
 use crate::units::{MIB, Score};
@@ -75,16 +75,12 @@ pub fn load(root: &Path, id: String, languages: &Languages, salt: Option<&str>) 
     }
     let name = text::clip(manifest.name.get_ref().trim().as_bytes(), 200);
     Ok(Problem {
-        id,
         name,
-        root: root.into(),
         limits,
         checker,
         interactor,
-        validator,
+        validators: Vec::from_iter(validator),
         reference,
-        groups,
-        tests,
         statement: ["md", "pdf", "tex"]
             .map(|kind| root.join("statement").with_extension(kind))
             .into_iter()
@@ -92,6 +88,7 @@ pub fn load(root: &Path, id: String, languages: &Languages, salt: Option<&str>) 
         solutions,
         invalid_inputs: data_files::inputs_under(&root.join("invalid_inputs"))?,
         invalid_outputs: data_files::invalid_outputs(&root.join("invalid_outputs"))?,
+        ..Problem::new(id, root, groups, tests)
     })
 }
 
@@ -270,10 +267,16 @@ impl Loader<'_> {
                     name: format!("{kind}/{}", file_name(&path)),
                     path,
                     expected,
+                    demands: Vec::new(),
                 });
             }
             if folder.is_file() && self.is_program(&folder) {
-                solutions.push(Solution { name: kind, path: folder, expected: None });
+                solutions.push(Solution {
+                    name: kind,
+                    path: folder,
+                    expected: None,
+                    demands: Vec::new(),
+                });
             }
         }
         solutions
@@ -379,15 +382,17 @@ impl Loader<'_> {
             .as_ref()
             .map(|points| self.within(points, 0.0..=1e9, "points"))
             .transpose()?;
+        let validator_args = keys
+            .validator_args
+            .iter()
+            .map(|word| self.argument(word, word.get_ref()).cloned())
+            .collect::<Result<_>>()?;
         Ok(Group {
             name: name.clone(),
             points: points.map(Score::from_points),
             requires: keys.requires.iter().map(required).collect::<Result<_>>()?,
-            validator_args: keys
-                .validator_args
-                .iter()
-                .map(|word| self.argument(word, word.get_ref()).cloned())
-                .collect::<Result<_>>()?,
+            setup: Setup { validator_args, is_sample: name == "sample", ..Setup::default() }.into(),
+            ..Group::default()
         })
     }
 
@@ -475,7 +480,13 @@ impl Loader<'_> {
                 arguments,
                 seed: command.contains("{seed}").then_some(seed),
             };
-            Test { name: format!("{group_name}/{name}"), group, input, answer: answer.clone() }
+            Test {
+                name: format!("{group_name}/{name}"),
+                group,
+                input,
+                answer: answer.clone(),
+                setup: None,
+            }
         };
         Ok((0..count as u32).map(test).collect())
     }

@@ -110,6 +110,20 @@ impl Source {
             .with_kit()
     }
 
+    /// The content of the file that starts the program.
+    pub fn entry_text(&self) -> &[u8] {
+        self.files.iter().find(|file| file.name == self.entry).map_or(&[], |file| &file.bytes)
+    }
+
+    /// The same program with other content in that file.
+    pub fn with_entry_text(&self, bytes: Vec<u8>) -> Self {
+        let mut changed = self.clone();
+        if let Some(file) = changed.files.iter_mut().find(|file| file.name == self.entry) {
+            file.bytes = bytes;
+        }
+        changed
+    }
+
     fn read_folder(
         folder: &Path,
         languages: &Languages,

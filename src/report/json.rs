@@ -74,8 +74,9 @@ impl<'a> Report<'a> {
 
 impl<'a> From<&'a Judgement> for Submission<'a> {
     fn from(judgement: &'a Judgement) -> Self {
-        let Judgement { source, language, verdict, score, max_score, message, groups, tests } =
-            judgement;
+        let Judgement {
+            source, language, verdict, score, max_score, message, groups, tests, ..
+        } = judgement;
         let tests = tests.iter().map(Test::from).collect();
         Self {
             source,

@@ -1,0 +1,160 @@
+//! The tests themselves: whether they are valid, distinct, and the same each time they are made.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use super::auditor::{Auditor, Case, Document};
+use super::{Finding, error, listed, warning};
+use crate::error::{Error, Result};
+use crate::problem::{Input, Problem, Test};
+use crate::program::{Worker, jury_limits};
+use crate::store::Key;
+
+pub type TestInput<'a> = (&'a Test, Document);
+
+pub fn inputs<'a>(auditor: &Auditor<'a>) -> Result<Vec<TestInput<'a>>> {
+    let tests = Vec::from_iter(&auditor.problem().tests);
+    auditor.stage("preparing tests", &tests, |worker, &test| {
+        Ok((test, Document::at(auditor.jury.input(worker, test)?)?))
+    })
+}
+
+pub fn answer<'a>(auditor: &Auditor, inputs: &[TestInput<'a>]) -> Result<Vec<Case<'a>>> {
+    auditor.stage("writing answers", inputs, |worker, (test, input)| {
+        let answer = Document::at(auditor.jury.files(worker, test)?.answer)?;
+        Ok(Case { test, input: input.clone(), answer })
+    })
+}
+
+/// The valid inputs, and a finding for each of the others.
+pub fn validate<'a>(
+    auditor: &Auditor,
+    inputs: &[TestInput<'a>],
+) -> Result<(Vec<TestInput<'a>>, Vec<Finding>)> {
+    let objections = auditor.stage("validating", inputs, |worker, (test, input)| {
+        auditor.objection(worker, input, test.group).map_err(|cause| on_test(test, cause))
+    })?;
+    let (mut valid, mut findings) = (Vec::new(), Vec::new());
+    for ((test, input), objection) in inputs.iter().zip(objections) {
+        match objection {
+            None => valid.push((*test, input.clone())),
+            Some(objection) => findings.push(invalid_test(&test.name, &input.path, &objection)),
+        }
+    }
+    Ok((valid, findings))
+}
+
+fn on_test(test: &Test, cause: Error) -> Error {
+    Error { message: format!("{}: {}", test.name, cause.message), ..cause }
+}
+
+/// Names the usual invisible causes, which a validator's own words rarely do.
+pub fn invalid_test(name: &str, input: &Path, objection: &str) -> Finding {
+    let mut start = Vec::new();
+    _ = std::fs::File::open(input).and_then(|file| file.take(4096).read_to_end(&mut start));
+    let remedy = match start.as_slice() {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the file is in UTF-16; save it as UTF-8",
+        [0xef, 0xbb, 0xbf, ..] => {
+            "the file starts with a byte-order mark; save it as UTF-8 without one"
+        }
+        _ if start.contains(&b'\r') => {
+            "the file has Windows or old Mac line ends (CR); save it with LF"
+        }
+        _ => "fix the input or its generator; if the statement allows it, fix the validator",
+    };
+    let gap = if objection.contains('\n') { "\n" } else { " " };
+    error("invalid-test", format!("{name} is invalid:{gap}{objection}"), remedy)
+}
+
+pub fn duplicates(problem: &Problem, cases: &[Case]) -> Vec<Finding> {
+    // Where groups earn points of their own, a test that two of them share counts in both.
+    let overlap = |earlier: &Case, later: &Case| {
+        let (first, second) = (earlier.test.group, later.test.group);
+        let is_shared_file = || {
+            matches!(later.test.input, Input::File(_))
+                && earlier.input.path.canonicalize().ok() == later.input.path.canonicalize().ok()
+        };
+        first == second
+            || (!problem.has_points() || problem.groups[second].requires.contains(&first))
+                && !is_shared_file()
+    };
+    let mut sets: Vec<Vec<&Case>> = Vec::new();
+    let mut by_content: HashMap<_, Vec<usize>> = HashMap::new();
+    for case in cases {
+        // An interactor may keep its secret in the answer file.
+        let content = (case.input.key, problem.is_interactive().then_some(case.answer.key));
+        let alike = by_content.entry(content).or_default();
+        match alike.iter().find(|&&set| overlap(sets[set][0], case)) {
+            Some(&set) => sets[set].push(case),
+            None => {
+                alike.push(sets.len());
+                sets.push(vec![case]);
+            }
+        }
+    }
+    let finding = |set: &Vec<&Case>| {
+        let is_generated = |case: &&Case| matches!(case.test.input, Input::Generated { .. });
+        let remedy = if set.iter().all(is_generated) {
+            "keep one, or vary the generator's arguments; check that it is given {seed} and uses it"
+        } else {
+            "keep one of them"
+        };
+        let names = listed(set.iter().map(|case| case.test.name.as_str()));
+        warning("duplicate-tests", format!("{names} have the same input"), remedy)
+    };
+    sets.iter().filter(|set| set.len() > 1).map(finding).collect()
+}
+
+/// Runs each generator command again. The inputs were there by `generated_at`.
+pub fn regenerate(
+    auditor: &Auditor,
+    inputs: &[TestInput],
+    generated_at: SystemTime,
+) -> Result<Vec<Finding>> {
+    let generated: Vec<_> = inputs
+        .iter()
+        .filter_map(|(test, input)| match &test.input {
+            Input::Generated { generator, arguments, .. } => {
+                Some((*test, input.key, generator, arguments))
+            }
+            _ => None,
+        })
+        .collect();
+    let run = |worker: &mut Worker, &(test, first, generator, arguments): &(_, _, &_, &Vec<_>)| {
+        let program = auditor.jury.program(std::path::PathBuf::as_path(generator))?;
+        auditor.once(auditor.key("second run", &(program.key, arguments, first)), || {
+            await_next_second(generated_at);
+            let mut second = blake3::Hasher::new();
+            let limits = jury_limits(&auditor.problem().limits);
+            worker
+                .produce("generator", program, arguments, None, limits, &mut second)
+                .map_err(|cause| on_test(test, cause))?;
+            Ok(Key::from(second.finalize()) == first)
+        })
+    };
+    let repeated = auditor.stage("generating again", &generated, run)?;
+
+    let mut unsteady = std::collections::BTreeMap::<_, Vec<&str>>::new();
+    for ((test, _, generator, _), _) in generated.iter().zip(repeated).filter(|(_, same)| !same) {
+        unsteady.entry(auditor.problem().describe(generator)).or_default().push(&test.name);
+    }
+    let finding = |(generator, tests)| {
+        error(
+            "unsteady-generator",
+            format!("{generator} prints other bytes on a second run, for {}", listed(tests)),
+            "take all randomness from a {seed} argument: not from the clock, an address or the order of a hash table",
+        )
+    };
+    Ok(unsteady.into_iter().map(finding).collect())
+}
+
+/// A generator that is seeded by `time(0)` repeats itself until the clock's second changes.
+fn await_next_second(since: SystemTime) {
+    // The clock behind `time` lags by up to a kernel tick.
+    const LAG: Duration = Duration::from_millis(20);
+    let into_second = since.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().subsec_nanos();
+    let wait = Duration::from_secs(1) + LAG - Duration::from_nanos(into_second.into());
+    std::thread::sleep(wait.saturating_sub(since.elapsed().unwrap_or(wait)));
+}

@@ -109,7 +109,7 @@ impl<'a> Auditor<'a> {
             }
             None => {
                 let source = &others[index - paths.len()].source;
-                let built = worker.build(source, problem.limits.compile);
+                let built = grade::build(worker, problem, source);
                 observe(Activity::Step(&source.name));
                 built.map(|_| None)
             }
@@ -195,16 +195,16 @@ impl<'a> Auditor<'a> {
         found
     }
 
-    /// The programs that meet this need, and all that a group tells them.
-    fn setting(&self, needs: Needs, group: usize) -> (Vec<Key>, String) {
+    /// The programs that meet this need, and all that they are told about the test.
+    fn setting(&self, needs: Needs, test: &Test) -> (Vec<Key>, String) {
         let problem = self.problem();
         let paths = Jury::sources(problem, &[], needs);
         let keys = paths.iter().flat_map(|path| self.jury.program(path)).map(|program| program.key);
-        (keys.collect(), format!("{:?}", problem.groups[group]))
+        (keys.collect(), format!("{:?}", problem.setup(test)))
     }
 
-    fn validation_key(&self, input: Key, group: usize) -> Key {
-        let setting = self.setting(Needs { validating: true, ..Needs::default() }, group);
+    fn validation_key(&self, test: &Test, input: Key) -> Key {
+        let setting = self.setting(Needs { validating: true, ..Needs::default() }, test);
         self.key("validation", &(setting, input))
     }
 
@@ -212,21 +212,21 @@ impl<'a> Auditor<'a> {
     pub fn objection(
         &self,
         worker: &mut Worker,
+        test: &Test,
         input: &Document,
-        group: usize,
     ) -> Result<Option<String>> {
-        self.once(self.validation_key(input.key, group), || {
-            self.jury.validate(worker, &input.path, Some(group))
+        self.once(self.validation_key(test, input.key), || {
+            self.jury.validate_test(worker, test, &input.path)
         })
     }
 
     /// A validator that crashes or hangs on a made-up input has not accepted it.
-    pub fn is_valid(&self, worker: &mut Worker, input: &[u8], group: usize) -> Result<bool> {
+    pub fn is_valid(&self, worker: &mut Worker, test: &Test, input: &[u8]) -> Result<bool> {
         let store = &self.engine.store;
-        self.once(Key::of("probe", &self.validation_key(Key::of_bytes(input), group)), || {
+        self.once(Key::of("probe", &self.validation_key(test, Key::of_bytes(input))), || {
             let mut file = store.new_file()?;
             file.write_all(input).map_err(|cause| store.failure(&cause))?;
-            match self.jury.validate(worker, file.path(), Some(group)) {
+            match self.jury.validate_test(worker, test, file.path()) {
                 Err(cause) if cause.fault == Fault::Jury => Ok(false),
                 objection => Ok(objection?.is_none()),
             }
@@ -236,8 +236,8 @@ impl<'a> Auditor<'a> {
     /// The opinion that `ask` gets on the case, about whatever `subject` identifies.
     pub fn opinion(&self, case: &Case, subject: Key, ask: impl FnOnce() -> TestResult) -> Opinion {
         let problem = self.problem();
-        let setting = self.setting(Needs { checking: true, ..Needs::default() }, case.test.group);
-        let rules = (format!("{:?}", (&problem.checker, &problem.interactor)), problem.has_points());
+        let setting = self.setting(Needs { checking: true, ..Needs::default() }, case.test);
+        let rules = format!("{:?}", (&problem.checker, &problem.interactor, problem.passes));
         let key = self.key("opinion", &(setting, rules, case.input.key, case.answer.key, subject));
         let found = self.once(key, || match Opinion::from(ask()) {
             Opinion { verdict: Verdict::Je, message, .. } => Err(Error::jury(message)),
@@ -256,7 +256,12 @@ impl<'a> Auditor<'a> {
         })
     }
 
-    pub fn check_file(&self, worker: &mut Worker, case: &Case, output: &Document) -> Result<Opinion> {
+    pub fn check_file(
+        &self,
+        worker: &mut Worker,
+        case: &Case,
+        output: &Document,
+    ) -> Result<Opinion> {
         let file = std::fs::File::open(&output.path)
             .map_err(|cause| Error::unreadable(&output.path, &cause))?;
         Ok(self.opinion(case, output.key, || {

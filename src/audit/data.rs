@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::auditor::{Auditor, Case, Document};
 use super::{Finding, error, listed, warning};
 use crate::error::{Error, Result};
-use crate::problem::{Input, Problem, Test};
+use crate::problem::{Generation, Input, Problem, Setup, Test};
 use crate::program::{Worker, jury_limits};
 use crate::store::Key;
 
@@ -34,7 +34,7 @@ pub fn validate<'a>(
     inputs: &[TestInput<'a>],
 ) -> Result<(Vec<TestInput<'a>>, Vec<Finding>)> {
     let objections = auditor.stage("validating", inputs, |worker, (test, input)| {
-        auditor.objection(worker, input, test.group).map_err(|cause| on_test(test, cause))
+        auditor.objection(worker, test, input).map_err(|cause| on_test(test, cause))
     })?;
     let (mut valid, mut findings) = (Vec::new(), Vec::new());
     for ((test, input), objection) in inputs.iter().zip(objections) {
@@ -84,7 +84,11 @@ pub fn duplicates(problem: &Problem, cases: &[Case]) -> Vec<Finding> {
     let mut by_content: HashMap<_, Vec<usize>> = HashMap::new();
     for case in cases {
         // An interactor may keep its secret in the answer file.
-        let content = (case.input.key, problem.is_interactive().then_some(case.answer.key));
+        let secret =
+            (problem.is_interactive() || problem.is_multi_pass()).then_some(case.answer.key);
+        let Setup { arguments, files, checker_args, .. } = problem.setup(case.test);
+        let files = Vec::from_iter(files.iter().map(|file| &file.path));
+        let content = (case.input.key, secret, arguments, files, checker_args);
         let alike = by_content.entry(content).or_default();
         match alike.iter().find(|&&set| overlap(sets[set][0], case)) {
             Some(&set) => sets[set].push(case),
@@ -115,6 +119,8 @@ pub fn regenerate(
 ) -> Result<Vec<Finding>> {
     let generated: Vec<_> = inputs
         .iter()
+        // These may write files instead of printing.
+        .filter(|(test, _)| auditor.problem().setup(test).generation == Generation::default())
         .filter_map(|(test, input)| match &test.input {
             Input::Generated { generator, arguments, .. } => {
                 Some((*test, input.key, generator, arguments))
@@ -154,7 +160,8 @@ pub fn regenerate(
 fn await_next_second(since: SystemTime) {
     // The clock behind `time` lags by up to a kernel tick.
     const LAG: Duration = Duration::from_millis(20);
-    let into_second = since.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().subsec_nanos();
+    let into_second =
+        since.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().subsec_nanos();
     let wait = Duration::from_secs(1) + LAG - Duration::from_nanos(into_second.into());
     std::thread::sleep(wait.saturating_sub(since.elapsed().unwrap_or(wait)));
 }

@@ -1,4 +1,6 @@
 //! Whether the interactor copes with a solution that says nothing, or nonsense.
+//!
+//! The checker of a problem with several passes also sees a whole run, so it counts as one here.
 
 use super::auditor::{Auditor, Case};
 use super::specimen::{self, BINARY_JUNK, HUGE_NUMBER, JUNK_WORD, quoted};

@@ -75,7 +75,7 @@ pub fn verify(
     let mut audit = Audit::default();
     if let Some(notices) = audit.unless_jury_fails(grade::settle(engine, problem, observe))? {
         audit.notices = notices;
-        let entries = solutions::read(engine, problem, &mut audit.notices);
+        let entries = solutions::read(engine, problem, &mut audit.notices)?;
         let auditor = Auditor::build(engine, problem, &entries, options, observe, &mut audit)?;
         if !examine(&auditor, &entries, &mut audit)? {
             audit.notices.push("no solution was run, because a jury program fails".into());
@@ -83,6 +83,12 @@ pub fn verify(
         audit.reused_checks = auditor.reused();
     }
     audit.findings.extend(missing_parts(problem));
+    let oddity = |what: &String| Finding {
+        severity: Severity::Warning,
+        code: "package",
+        message: what.clone(),
+    };
+    audit.findings.extend(problem.warnings.iter().map(oddity));
     audit.findings.sort_by_key(|finding| finding.severity == Severity::Warning);
     Ok(audit)
 }
@@ -111,7 +117,7 @@ fn examine(auditor: &Auditor, entries: &[solutions::Entry], audit: &mut Audit) -
     if let Some(cases) = &cases {
         audit.solutions = solutions::grade(auditor, entries);
         audit.findings.extend(solutions::findings(&audit.solutions));
-        if problem.is_interactive() {
+        if problem.is_interactive() || problem.is_multi_pass() {
             let found = interactor::probe(auditor, cases, &mut audit.notices);
             audit.add(found)?;
         } else {

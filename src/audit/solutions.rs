@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::auditor::Auditor;
 use super::{Finding, error, listed, warning, without_help};
+use crate::error::Result;
 use crate::grade::{self, Judgement, TestResult};
 use crate::problem::{Expected, Problem, Solution};
 use crate::program::{Engine, Source};
@@ -48,17 +49,22 @@ pub fn must_time_out(solution: &Solution) -> bool {
     solution.expected == Some(Expected::Verdict(Verdict::Tle))
 }
 
-pub fn read<'a>(engine: &Engine, problem: &'a Problem, notices: &mut Vec<String>) -> Vec<Entry<'a>> {
+pub fn read<'a>(
+    engine: &Engine,
+    problem: &'a Problem,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Entry<'a>>> {
     let mut entries = Vec::new();
     for solution in &problem.solutions {
-        let source = grade::solution_source(problem, solution, &engine.languages)
-            .and_then(|source| engine.toolchain(&source.language).map(|_| source));
-        match source {
-            Ok(source) => entries.push(Entry { solution, source }),
-            Err(cause) => notices.push(format!("skipped {}: {}", solution.name, cause.message)),
+        match grade::skip_reason(engine, problem, solution) {
+            Some(reason) => notices.push(format!("skipped {}: {reason}", solution.name)),
+            None => {
+                let source = grade::solution_source(problem, solution, &engine.languages)?;
+                entries.push(Entry { solution, source });
+            }
         }
     }
-    entries
+    Ok(entries)
 }
 
 /// Every solution runs on every test, except that one which is too slow stops once its result is
@@ -67,7 +73,14 @@ pub fn grade(auditor: &Auditor, entries: &[Entry]) -> Vec<Graded> {
     let problem = auditor.problem();
     let tests = Vec::from_iter(&problem.tests);
     let judge = |sources: Vec<Source>, all| {
-        grade::grade(auditor.engine, problem, &tests, &sources, auditor.grading(all), auditor.observe)
+        grade::grade(
+            auditor.engine,
+            problem,
+            &tests,
+            &sources,
+            auditor.grading(all),
+            auditor.observe,
+        )
     };
     let sources = entries.iter().map(|entry| entry.source.clone()).collect();
     let mut graded: Vec<Graded> = (entries.iter().zip(judge(sources, auditor.options.all)))
@@ -80,10 +93,19 @@ pub fn grade(auditor: &Auditor, entries: &[Entry]) -> Vec<Graded> {
         .collect();
 
     let goes_on = |graded: &&mut Graded| {
-        let is_slow = graded.failures().any(|test| matches!(test.verdict, Verdict::Tle | Verdict::Je));
+        let is_slow =
+            graded.failures().any(|test| matches!(test.verdict, Verdict::Tle | Verdict::Je));
         let is_unfinished = (1..tests.len()).contains(&graded.judgement.tests.len());
-        // Another expectation may be met by a test that was left out.
-        let is_decided = graded.unmet.is_none() || must_pass(&graded.solution);
+        // A test that was left out may yet meet an expectation, or break one that is about every test.
+        let is_decided = graded.unmet.as_ref().map_or_else(
+            || {
+                graded.solution.demands.iter().all(|demand| {
+                    !demand.overall.is_empty()
+                        || demand.permitted.is_empty() && demand.scope.is_none()
+                })
+            },
+            |_| must_pass(&graded.solution),
+        );
         is_unfinished && !(is_slow && is_decided) && !graded.judgement.has_judge_error()
     };
     let unfinished: Vec<&mut Graded> = graded.iter_mut().filter(goes_on).collect();
@@ -125,22 +147,35 @@ fn finding(graded: &Graded) -> Option<Finding> {
         return Some(error("jury-failure", what, remedy));
     }
     let expected = graded.unmet.as_ref()?;
-    let (verdict, score) = (judgement.verdict, format!("{} of {} points", judgement.score, judgement.max_score));
+    let (verdict, score) =
+        (judgement.verdict, format!("{} of {} points", judgement.score, judgement.max_score));
     let (outcome, remedy) = match graded.failures().next() {
         _ if verdict == Verdict::Ce => (
-            format!("does not compile\n{}", text::excerpt(judgement.message.as_bytes(), COMPILER_LINES, 200)),
+            format!(
+                "does not compile\n{}",
+                text::excerpt(judgement.message.as_bytes(), COMPILER_LINES, 200)
+            ),
             "fix the solution",
         ),
         None if judgement.is_perfect() => (
             "passes every test".into(),
             "add a test that it fails (`judge stress` looks for one); if it is right, move it to accepted/",
         ),
-        None => (format!("earns {score}"), "fix the solution or the checker, or move the solution to the folder that fits"),
+        None => (
+            format!("earns {score}"),
+            "fix the solution or the checker, or move the solution to the folder that fits",
+        ),
         Some(test) => {
-            let earning = if judgement.score.points() > 0.0 { format!(", with {score}") } else { String::new() };
+            let earning = if judgement.score.points() > 0.0 {
+                format!(", with {score}")
+            } else {
+                String::new()
+            };
             let remedy = match verdict {
                 Verdict::Tle if must_pass(solution) => "speed it up, or raise the time limit",
-                Verdict::Wa if must_pass(solution) => "fix the solution, or else that test's answer",
+                Verdict::Wa if must_pass(solution) => {
+                    "fix the solution, or else that test's answer"
+                }
                 _ => "fix the solution, or move it to the folder that fits",
             };
             (format!("gets {} on {}{earning}\n{}", test.verdict, test.name, test.message), remedy)

@@ -8,7 +8,8 @@ use crate::units::MIB;
 /// Printable, and no number, keyword or name in any problem.
 pub const JUNK_WORD: &[u8] = b"~junk?!";
 /// No text at all: several lines, with control characters and bytes that are not UTF-8.
-pub const BINARY_JUNK: &[u8] = b"\x7f\xfe\x01~\xff\x00\x1b\x80 \xc3(\x02\n\x00\x00\xf5 ?\x9c\n\n\x03\xfa\xfb";
+pub const BINARY_JUNK: &[u8] =
+    b"\x7f\xfe\x01~\xff\x00\x1b\x80 \xc3(\x02\n\x00\x00\xf5 ?\x9c\n\n\x03\xfa\xfb";
 pub const HUGE_NUMBER: &[u8] = b"99999999999999999999999999999999999999999";
 
 const COMFORTABLE: u64 = MIB;

@@ -41,15 +41,22 @@ pub struct Timing {
 pub fn measure(auditor: &Auditor, solutions: &[Graded]) -> Timing {
     let limit = auditor.problem().limits.time;
     let bounds = |wanted: fn(&Graded) -> bool, patience| {
-        solutions.iter().filter(move |graded| wanted(graded)).filter_map(move |graded| longest(auditor, graded, patience))
+        solutions
+            .iter()
+            .filter(move |graded| wanted(graded))
+            .filter_map(move |graded| longest(auditor, graded, patience))
     };
     let slowest_accepted = bounds(|graded| must_pass(&graded.solution), limit * PATIENCE)
         .filter(|bound| !bound.is_cut_short)
         .max_by_key(|bound| bound.time);
-    let least = slowest_accepted.as_ref().map_or(0.0, |bound| bound.time.as_secs_f64() * Timing::ABOVE_ACCEPTED);
+    let least = slowest_accepted
+        .as_ref()
+        .map_or(0.0, |bound| bound.time.as_secs_f64() * Timing::ABOVE_ACCEPTED);
     // Rounded, so that the runs under it can be reused.
     let wanted = limit.max(Duration::from_secs_f64(round(least, 1, f64::ceil)));
-    let is_too_slow = |graded: &Graded| must_time_out(&graded.solution) && graded.judgement.verdict == Verdict::Tle;
+    let is_too_slow = |graded: &Graded| {
+        must_time_out(&graded.solution) && graded.judgement.verdict == Verdict::Tle
+    };
     let fastest_too_slow =
         bounds(is_too_slow, wanted.mul_f64(Timing::BELOW_TOO_SLOW)).min_by_key(|bound| bound.time);
     let mut timing = Timing { slowest_accepted, fastest_too_slow, suggestion: None };
@@ -74,20 +81,28 @@ fn longest(auditor: &Auditor, graded: &Graded, patience: Duration) -> Option<Bou
     if timed_out.iter().any(|test| test.cpu <= problem.limits.time) {
         return None;
     }
-    (problem.limits.time, problem.limits.wall) = (patience, None);
+    problem.set_time_limit(patience);
     let in_time = graded.judgement.tests.iter().filter(|test| test.verdict != Verdict::Tle);
     let mut timed: HashSet<String> = in_time.map(|test| test.name.clone()).collect();
     // One test usually settles it.
-    let mut next: Vec<&Test> = problem.tests.iter().filter(|test| test.name == timed_out[0].name).collect();
+    let mut next: Vec<&Test> =
+        problem.tests.iter().filter(|test| test.name == timed_out[0].name).collect();
     let mut worst: Option<Bound> = None;
     while !next.is_empty() {
         let (sources, options) = (std::slice::from_ref(&graded.source), auditor.grading(false));
-        let results = grade::grade(auditor.engine, &problem, &next, sources, options, auditor.observe).pop()?.tests;
+        let results =
+            grade::grade(auditor.engine, &problem, &next, sources, options, auditor.observe)
+                .pop()?
+                .tests;
         if let Some(test) = results.iter().find(|test| test.verdict == Verdict::Tle) {
             return Some(bound(test, patience, true));
         }
         let slowest = results.iter().max_by_key(|test| test.cpu)?;
-        worst = worst.filter(|worst| worst.time >= slowest.cpu).or(Some(bound(slowest, slowest.cpu, false)));
+        worst = worst.filter(|worst| worst.time >= slowest.cpu).or(Some(bound(
+            slowest,
+            slowest.cpu,
+            false,
+        )));
         timed.extend(results.into_iter().map(|test| test.name));
         next = problem.tests.iter().filter(|test| !timed.contains(&test.name)).collect();
     }
@@ -111,7 +126,9 @@ impl Timing {
     fn window(&self) -> (f64, f64) {
         let finished = self.fastest_too_slow.as_ref().filter(|bound| !bound.is_cut_short);
         (
-            self.slowest_accepted.as_ref().map_or(0.0, |bound| bound.time.as_secs_f64() * Self::ABOVE_ACCEPTED),
+            self.slowest_accepted
+                .as_ref()
+                .map_or(0.0, |bound| bound.time.as_secs_f64() * Self::ABOVE_ACCEPTED),
             finished.map_or(f64::INFINITY, |bound| bound.time.as_secs_f64() / Self::BELOW_TOO_SLOW),
         )
     }
@@ -123,8 +140,20 @@ impl Timing {
         if fits(&limit) {
             return None;
         }
-        let nearest = |digits| if limit < least { round(least, digits, f64::ceil) } else { round(most, digits, f64::floor) };
-        let midway = || round((least * most * Self::BELOW_TOO_SLOW / Self::ABOVE_ACCEPTED).sqrt(), 2, f64::round);
+        let nearest = |digits| {
+            if limit < least {
+                round(least, digits, f64::ceil)
+            } else {
+                round(most, digits, f64::floor)
+            }
+        };
+        let midway = || {
+            round(
+                (least * most * Self::BELOW_TOO_SLOW / Self::ABOVE_ACCEPTED).sqrt(),
+                2,
+                f64::round,
+            )
+        };
         let seconds = (1..=3).map(nearest).find(fits).unwrap_or_else(midway);
         Some(Duration::from_millis((seconds * 1e3).round() as u64))
     }
@@ -142,13 +171,26 @@ impl Timing {
         };
         let takes = |bound: &Bound| {
             let share = bound.time.div_duration_f64(limit);
-            format!("{} takes {} on {}, {share:.2} times the limit", bound.solution, bound.time_in_words(), bound.test)
+            format!(
+                "{} takes {} on {}, {share:.2} times the limit",
+                bound.solution,
+                bound.time_in_words(),
+                bound.test
+            )
         };
         let accepted = self.slowest_accepted.iter().map(|bound| {
-            format!("\n{}; the limit should be {} times that or more", takes(bound), Self::ABOVE_ACCEPTED)
+            format!(
+                "\n{}; the limit should be {} times that or more",
+                takes(bound),
+                Self::ABOVE_ACCEPTED
+            )
         });
         let too_slow = self.fastest_too_slow.iter().map(|bound| {
-            format!("\n{}; it should take {} times the limit or more", takes(bound), Self::BELOW_TOO_SLOW)
+            format!(
+                "\n{}; it should take {} times the limit or more",
+                takes(bound),
+                Self::BELOW_TOO_SLOW
+            )
         });
         let reasons: String = accepted.chain(too_slow).collect();
         let sides = [
@@ -156,7 +198,10 @@ impl Timing {
             (limit.as_secs_f64() > most, "time-limit-loose", "the fastest too-slow"),
         ];
         let finding = |(_, code, side)| {
-            let what = format!("the time limit of {} is too near {side} solution{reasons}", units::time(limit));
+            let what = format!(
+                "the time limit of {} is too near {side} solution{reasons}",
+                units::time(limit)
+            );
             warning(code, what, &remedy)
         };
         sides.into_iter().filter(|(is_near, ..)| *is_near).map(finding).collect()
@@ -175,7 +220,11 @@ mod tests {
             time: Duration::from_millis(time),
             is_cut_short: false,
         };
-        let timing = Timing { slowest_accepted: Some(bound(accepted)), fastest_too_slow: too_slow.map(bound), suggestion: None };
+        let timing = Timing {
+            slowest_accepted: Some(bound(accepted)),
+            fastest_too_slow: too_slow.map(bound),
+            suggestion: None,
+        };
         timing.suggest(Duration::from_millis(limit)).map(|limit| limit.as_millis())
     }
 

@@ -10,7 +10,7 @@ use super::data::TestInput;
 use super::specimen::{self, BINARY_JUNK, JUNK_WORD, quoted, splice};
 use super::{Finding, error, listed, warning};
 use crate::error::Result;
-use crate::problem::Test;
+use crate::problem::{Answer, Input, Test};
 
 /// Inputs that are read to learn the format, and those of them that are changed.
 const SURVEYED: usize = 24;
@@ -125,7 +125,7 @@ impl<'a> Prober<'a> {
 
     fn try_all(&self, inputs: &[(&'a Test, Vec<u8>)]) -> Result<Vec<Tried<'a>>> {
         self.auditor.stage("probing the validator", inputs, |worker, &(test, ref bytes)| {
-            let is_valid = self.auditor.is_valid(worker, bytes, test.group)?;
+            let is_valid = self.auditor.is_valid(worker, test, bytes)?;
             Ok(Tried { test, bytes: bytes.clone(), is_valid })
         })
     }
@@ -181,7 +181,10 @@ impl<'a> Prober<'a> {
         Ok(self.first_valid(&[Line::Last], as_last)?.is_none().then(|| {
             error(
                 "validator-accepts-junk",
-                format!("the validator accepts junk after the end of the input\n{}", tried.example()),
+                format!(
+                    "the validator accepts junk after the end of the input\n{}",
+                    tried.example()
+                ),
                 "make it check that nothing follows the last line",
             )
         }))
@@ -208,7 +211,8 @@ impl<'a> Prober<'a> {
         let last = Vec::from_iter(structured.iter().copied().filter(|line| *line == Line::Last));
         // Where the tests have leading zeros or signs, those are strings of digits or part of the format.
         let plain = self.lines_where(|text| {
-            let is_plain = |token| !matches!(text[token], [b'0', b'0'..=b'9', ..] | [b'+', ..]);
+            let is_plain =
+                |token: Range<usize>| !matches!(text[token], [b'0', b'0'..=b'9', ..] | [b'+', ..]);
             specimen::is_all_numbers(text) && specimen::tokens(text).all(is_plain)
         });
         let mut accepted = Vec::new();
@@ -217,7 +221,8 @@ impl<'a> Prober<'a> {
                 accepted.extend(self.first_valid(&lines, change)?.map(|tried| (what, tried)));
             }
         }
-        let examples = accepted.iter().map(|(what, tried)| format!("\n{what}: {}", tried.example()));
+        let examples =
+            accepted.iter().map(|(what, tried)| format!("\n{what}: {}", tried.example()));
         Ok((!accepted.is_empty()).then(|| {
             warning(
                 "lax-validator",
@@ -240,7 +245,9 @@ pub fn check_listed(auditor: &Auditor) -> Result<Vec<Finding>> {
         let own = groups.iter().find(is_own).map(std::slice::from_ref);
         let mut accepting = Vec::new();
         for group in own.unwrap_or(&groups) {
-            if auditor.objection(worker, &input, *group)?.is_none() {
+            let test =
+                Test::extra(String::new(), *group, Input::File(path.clone()), Answer::Unneeded);
+            if auditor.objection(worker, &test, &input)?.is_none() {
                 accepting.push(name(group));
             }
         }

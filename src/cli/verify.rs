@@ -54,7 +54,9 @@ impl Verify {
                 Err(error) => output::warn(&style::error(error)),
                 Ok((problem, audit)) if !json => {
                     let gap = if outcomes.is_empty() { "" } else { "\n" };
-                    output::print(&(gap.to_owned() + &verify::text(problem, audit, engine.sandbox.tier())))?;
+                    output::print(
+                        &(gap.to_owned() + &verify::text(problem, audit, engine.sandbox.tier())),
+                    )?;
                 }
                 Ok(_) => {}
             }
@@ -67,7 +69,8 @@ impl Verify {
             output::print(&verify::overview(&outcomes))?;
         }
         if let Some(folder) = &self.html {
-            let (path, page) = (folder.join("index.html"), verify::html(&outcomes, engine.sandbox.tier())?);
+            let (path, page) =
+                (folder.join("index.html"), verify::html(&outcomes, engine.sandbox.tier())?);
             std::fs::write(&path, page).map_err(|cause| unwritable(&path, &cause))?;
             output::warn(&format!("wrote {}\n", text::path(&path)));
         }
@@ -77,7 +80,8 @@ impl Verify {
     fn audit(&self, engine: &Engine, mut problem: Problem) -> Result<(Problem, Audit)> {
         let options = audit::Options { all: self.all, fresh: self.machine.fresh };
         let progress = Progress::new();
-        let audit = audit::verify(engine, &mut problem, options, &|activity| progress.observe(activity))?;
+        let audit =
+            audit::verify(engine, &mut problem, options, &|activity| progress.observe(activity))?;
         Ok((problem, audit))
     }
 

@@ -50,7 +50,9 @@ pub fn is_length_dictated(shapes: &[&Shape]) -> bool {
             Some(length as f64 - each * shape.counts[place]?).filter(|rest| rest.abs() <= 3.0)
         };
         is_constant(&|shape| beyond(shape.lines, 1.0, shape))
-            || [1.0, 2.0, 3.0].into_iter().any(|each| is_constant(&|shape| beyond(shape.tokens, each, shape)))
+            || [1.0, 2.0, 3.0]
+                .into_iter()
+                .any(|each| is_constant(&|shape| beyond(shape.tokens, each, shape)))
     };
     is_constant(&|shape| Some(shape.tokens as f64)) || (0..2 * LEADING).any(follows)
 }
@@ -60,7 +62,8 @@ mod tests {
     use super::*;
 
     fn dictated(cases: &[(&str, &str)]) -> bool {
-        let shape = |(input, output): &(&str, &str)| Shape::from_bytes(input.as_bytes(), output.as_bytes());
+        let shape =
+            |(input, output): &(&str, &str)| Shape::from_bytes(input.as_bytes(), output.as_bytes());
         is_length_dictated(&Vec::from_iter(&Vec::from_iter(cases.iter().map(shape))))
     }
 

@@ -6,9 +6,9 @@ mod probes;
 use super::auditor::{Auditor, Case, Document, Opinion};
 use super::solutions::Graded;
 use super::{Finding, error, specimen, without_help};
-use crate::error::Result;
-use crate::problem::{Answer, Input, Test};
-use crate::program::{Built, Worker, jury_limits};
+use crate::error::{Fault, Result};
+use crate::problem::{Answer, Input, Problem, Setup, Test};
+use crate::program::Worker;
 use crate::testset::{Jury, Needs};
 use crate::verdict::Verdict;
 
@@ -32,7 +32,9 @@ pub fn examine(auditor: &Auditor, cases: &[Case], solutions: &[Graded]) -> Resul
         let is_placeholder = || -> Result<bool> {
             let is_hidden_file =
                 matches!(case.test.answer, Answer::File(_)) && !problem.is_sample(case.test);
-            Ok(is_hidden_file && case.answer.size <= BLANK && case.answer.read()?.trim_ascii().is_empty())
+            Ok(is_hidden_file
+                && case.answer.size <= BLANK
+                && case.answer.read()?.trim_ascii().is_empty())
         };
         if opinion.verdict.is_accepted() || is_placeholder()? {
             usable.push((case, opinion.verdict.is_accepted()));
@@ -41,13 +43,18 @@ pub fn examine(auditor: &Auditor, cases: &[Case], solutions: &[Graded]) -> Resul
         }
     }
 
-    let chosen = specimen::by_size(&usable, PROBED, |(case, _)| case.answer.size + case.input.size / 64);
+    let chosen =
+        specimen::by_size(&usable, PROBED, |(case, _)| case.answer.size + case.input.size / 64);
     let witnesses = Witnesses { auditor, solutions };
-    let outputs = auditor.stage("probing the checker", &chosen, |worker, &&(case, has_answer)| {
-        let output =
-            if has_answer { Some(case.answer.read()?) } else { witnesses.outputs(worker, case)?.pop() };
-        Ok(output.map(|output| (case, output)))
-    })?;
+    let outputs =
+        auditor.stage("probing the checker", &chosen, |worker, &&(case, has_answer)| {
+            let output = if has_answer {
+                Some(case.answer.read()?)
+            } else {
+                witnesses.outputs(worker, case)?.pop()
+            };
+            Ok(output.map(|output| (case, output)))
+        })?;
     let outputs = outputs.into_iter().flatten().collect();
     findings.extend(auditor.impatiently(|auditor| probes::findings(auditor, outputs, &witnesses))?);
     Ok(findings)
@@ -61,7 +68,11 @@ fn rejected_answer(case: &Case, opinion: &Opinion) -> Finding {
     };
     error(
         "answer-rejected",
-        format!("the checker {does} the jury's answer to {}\n{}", case.test.name, without_help(&opinion.message)),
+        format!(
+            "the checker {does} the jury's answer to {}\n{}",
+            case.test.name,
+            without_help(&opinion.message)
+        ),
         format!("fix the checker, or {author}"),
     )
 }
@@ -74,58 +85,65 @@ struct Witnesses<'a> {
 
 impl Witnesses<'_> {
     fn outputs(&self, worker: &mut Worker, case: &Case) -> Result<Vec<Vec<u8>>> {
-        let limits = &self.auditor.problem().limits;
+        let mut problem = self.auditor.problem().clone();
+        let input = Input::File(case.input.path.clone());
+        let setup = Some(Setup { reference: None, ..problem.setup(case.test).clone() }.into());
+        let test = Test { input, answer: Answer::FromReference, setup, ..case.test.clone() };
         let mut outputs = Vec::new();
         for graded in self.solutions.iter().filter(|graded| graded.is_rightly_accepted()) {
-            let Built::Program(program) = worker.build(&graded.source, limits.compile)? else { continue };
-            let key = self.auditor.key("accepted output", &(program.key, case.input.key));
-            outputs.push(self.auditor.once(key, || {
-                let (input, mut output) = (Some(&*case.input.path), Vec::new());
-                worker.produce("solution", &program, &[], input, jury_limits(limits), &mut output)?;
-                Ok(output)
-            })?);
+            problem.reference = Some(graded.solution.path.clone());
+            match answered(worker, &problem, &test) {
+                // Such as one that builds only with the files that submissions are given.
+                Err(cause) if cause.fault == Fault::Jury => {}
+                case => outputs.push(case?.answer.read()?),
+            }
         }
         Ok(outputs)
     }
 }
 
+/// Builds the reference solution if the test needs it.
+fn answered<'a>(worker: &mut Worker, problem: &Problem, test: &'a Test) -> Result<Case<'a>> {
+    let mut programs = Vec::new();
+    for path in Jury::sources(problem, &[test], Needs { answers: true, ..Needs::default() }) {
+        programs.push((path, worker.build_jury(problem, path)?));
+    }
+    let files = Jury::new(problem, programs).files(worker, test)?;
+    Ok(Case { test, input: Document::at(files.input)?, answer: Document::at(files.answer)? })
+}
+
 /// The outputs that the setter has listed as wrong.
 pub fn check_listed(auditor: &Auditor) -> Result<Vec<Finding>> {
     let problem = auditor.problem();
-    let findings = auditor.stage("checking outputs", &problem.invalid_outputs, |worker, listed| {
-        let name = problem.describe(&listed.output);
-        if listed.answer.is_none() && problem.reference.is_none() {
-            return Ok(Some(error(
-                "jury-failure",
-                format!("{name} has no answer to be checked against"),
-                "put an .ans file beside it, or add an accepted solution",
-            )));
-        }
-        let answer = listed.answer.clone().map_or(Answer::FromReference, Answer::File);
-        let group = problem.tests.last().map_or(0, |test| test.group);
-        let test = Test::extra(name.clone(), group, Input::File(listed.input.clone()), answer);
-        let needed = Jury::sources(problem, &[&test], Needs { answers: true, ..Needs::default() });
-        let mut programs = Vec::new();
-        for path in needed {
-            programs.push((path, worker.build_jury(problem, path)?));
-        }
-        let files = Jury::new(problem, programs).files(worker, &test)?;
-        let case =
-            Case { test: &test, input: Document::at(files.input)?, answer: Document::at(files.answer)? };
-        let opinion = auditor.check_file(worker, &case, &Document::at(listed.output.clone())?)?;
-        Ok(match opinion.verdict {
-            Verdict::Je => Some(error(
-                "checker-crashes",
-                format!("the checker fails on {name}\n{}", without_help(&opinion.message)),
-                probes::CRASH_REMEDY,
-            )),
-            _ if opinion.credit > 0.0 => Some(error(
-                "invalid-output-accepted",
-                format!("the checker accepts {name}"),
-                "make it check the rule that this output breaks",
-            )),
-            _ => None,
-        })
-    })?;
+    let findings =
+        auditor.stage("checking outputs", &problem.invalid_outputs, |worker, listed| {
+            let name = problem.describe(&listed.output);
+            if listed.answer.is_none() && problem.reference.is_none() {
+                return Ok(Some(error(
+                    "jury-failure",
+                    format!("{name} has no answer to be checked against"),
+                    "put an .ans file beside it, or add an accepted solution",
+                )));
+            }
+            let answer = listed.answer.clone().map_or(Answer::FromReference, Answer::File);
+            let group = problem.tests.last().map_or(0, |test| test.group);
+            let test = Test::extra(name.clone(), group, Input::File(listed.input.clone()), answer);
+            let case = answered(worker, problem, &test)?;
+            let opinion =
+                auditor.check_file(worker, &case, &Document::at(listed.output.clone())?)?;
+            Ok(match opinion.verdict {
+                Verdict::Je => Some(error(
+                    "checker-crashes",
+                    format!("the checker fails on {name}\n{}", without_help(&opinion.message)),
+                    probes::CRASH_REMEDY,
+                )),
+                _ if opinion.credit > 0.0 => Some(error(
+                    "invalid-output-accepted",
+                    format!("the checker accepts {name}"),
+                    "make it check the rule that this output breaks",
+                )),
+                _ => None,
+            })
+        })?;
     Ok(findings.into_iter().flatten().collect())
 }

@@ -26,7 +26,10 @@ enum Damage {
     JunkAdded,
     NotANumber,
     /// The first or last number is replaced.
-    Number { is_last: bool, with: &'static [u8] },
+    Number {
+        is_last: bool,
+        with: &'static [u8],
+    },
 }
 
 impl Damage {
@@ -71,7 +74,9 @@ impl Damage {
             Self::JunkBytes => BINARY_JUNK.to_vec(),
             Self::JunkAtEnd => splice(output, last?, JUNK_WORD),
             Self::JunkAdded => last.map(|_| specimen::with_line_added(output, JUNK_WORD))?,
-            Self::NotANumber => splice(output, numbers.last().filter(|at| Some(at) == last.as_ref())?, b"nan"),
+            Self::NotANumber => {
+                splice(output, numbers.last().filter(|at| Some(at) == last.as_ref())?, b"nan")
+            }
             Self::Number { is_last, with } => {
                 splice(output, if is_last { numbers.last() } else { numbers.next() }?, with)
             }
@@ -102,7 +107,12 @@ impl Tried<'_> {
 
     fn example(&self) -> String {
         let Specimen { case, output, .. } = self.specimen;
-        format!("on {}: {}, where {} is right", case.test.name, quoted(&self.output), quoted(output))
+        format!(
+            "on {}: {}, where {} is right",
+            case.test.name,
+            quoted(&self.output),
+            quoted(output)
+        )
     }
 }
 
@@ -125,7 +135,8 @@ pub fn findings(
     let specimens = Vec::from_iter(specimens.into_iter().filter(|specimen| specimen.credit > 0.0));
     let tried = auditor.stage("probing the checker", &Damage::all(), |worker, &damage| {
         let mut tried = Vec::new();
-        let damaged = specimens.iter().filter_map(|whole| Some((whole, damage.apply(&whole.output)?)));
+        let damaged =
+            specimens.iter().filter_map(|whole| Some((whole, damage.apply(&whole.output)?)));
         for &(specimen, ref output) in specimen::spread(&Vec::from_iter(damaged), damage.tests()) {
             let opinion = auditor.check(worker, specimen.case, output);
             let has_crashed = opinion.verdict == Verdict::Je;
@@ -136,8 +147,15 @@ pub fn findings(
         }
         Ok(tried)
     })?;
-    let results = Results { specimens: &specimens, tried: tried.into_iter().flatten().collect(), witnesses };
-    let found = [results.crashes(), results.empty()?, results.truncated()?, results.junk(), results.trailing_junk()];
+    let results =
+        Results { specimens: &specimens, tried: tried.into_iter().flatten().collect(), witnesses };
+    let found = [
+        results.crashes(),
+        results.empty()?,
+        results.truncated()?,
+        results.junk(),
+        results.trailing_junk(),
+    ];
     Ok(found.into_iter().flatten().collect())
 }
 
@@ -160,21 +178,24 @@ impl<'a> Results<'a> {
 
     fn is_length_dictated(&self, damage: Damage) -> bool {
         let shapes = Vec::from_iter(self.with(damage).map(|tried| &tried.specimen.shape));
-        (shapes.len() >= CONVINCING || self.always_accepts(damage)) && evidence::is_length_dictated(&shapes)
+        (shapes.len() >= CONVINCING || self.always_accepts(damage))
+            && evidence::is_length_dictated(&shapes)
     }
 
     /// The first of these, unless an accepted solution shows that so short an output can be right.
     fn unless_witnessed<'t>(&self, suspects: Vec<&'t Tried<'a>>) -> Result<Option<&'t Tried<'a>>> {
         let length = |output: &Vec<u8>| specimen::tokens(output).count();
-        let witnessed = self.witnesses.auditor.stage("probing the checker", &suspects, |worker, tried| {
-            let outputs = self.witnesses.outputs(worker, tried.specimen.case)?;
-            Ok(outputs.iter().any(|output| length(output) <= length(&tried.output)))
-        })?;
+        let witnessed =
+            self.witnesses.auditor.stage("probing the checker", &suspects, |worker, tried| {
+                let outputs = self.witnesses.outputs(worker, tried.specimen.case)?;
+                Ok(outputs.iter().any(|output| length(output) <= length(&tried.output)))
+            })?;
         Ok(suspects.first().copied().filter(|_| !witnessed.contains(&true)))
     }
 
     fn crashes(&self) -> Option<Finding> {
-        let crashes = Vec::from_iter(self.tried.iter().filter(|tried| tried.opinion.verdict == Verdict::Je));
+        let crashes =
+            Vec::from_iter(self.tried.iter().filter(|tried| tried.opinion.verdict == Verdict::Je));
         let mut kinds = Vec::new();
         for kind in crashes.iter().map(|tried| tried.damage.in_words()) {
             if !kinds.contains(&kind) {
@@ -195,7 +216,8 @@ impl<'a> Results<'a> {
             self.always_accepts(Damage::Emptied)
                 || !is_ever_right && (is_zero || self.is_length_dictated(Damage::Emptied))
         };
-        let proof = self.unless_witnessed(self.accepted(Damage::Emptied).filter(is_wrong).collect())?;
+        let proof =
+            self.unless_witnessed(self.accepted(Damage::Emptied).filter(is_wrong).collect())?;
         Ok(proof.map(|tried| {
             error(
                 "checker-accepts-empty",
@@ -207,9 +229,12 @@ impl<'a> Results<'a> {
 
     fn truncated(&self) -> Result<Option<Finding>> {
         let is_always = self.always_accepts(Damage::LastValueCut);
-        let ignores_the_end =
-            || self.with(Damage::LastValueCut).all(|cut| self.accepts_on(Damage::JunkAtEnd, cut.specimen));
-        let is_certain = self.is_length_dictated(Damage::LastValueCut) || is_always && ignores_the_end();
+        let ignores_the_end = || {
+            self.with(Damage::LastValueCut)
+                .all(|cut| self.accepts_on(Damage::JunkAtEnd, cut.specimen))
+        };
+        let is_certain =
+            self.is_length_dictated(Damage::LastValueCut) || is_always && ignores_the_end();
         // Where the length is free and the end is checked, a shorter output is most likely right.
         let suspects = self.accepted(Damage::LastValueCut).filter(|_| is_certain);
         Ok(self.unless_witnessed(suspects.collect())?.map(|tried| {
@@ -222,29 +247,44 @@ impl<'a> Results<'a> {
     }
 
     fn junk(&self) -> Option<Finding> {
-        let first_word = |right: &'a Specimen| specimen::tokens(&right.output).next().map(|at| &right.output[at]);
+        let first_word = |right: &'a Specimen| {
+            specimen::tokens(&right.output).next().map(|at| &right.output[at])
+        };
         let is_numeric = self.specimens.iter().all(|right| specimen::is_all_numbers(&right.output))
             && self.specimens.iter().any(|right| first_word(right).is_some());
         // Such as NO, which a checker may take anything but YES for.
         let is_keyword = |own: &'a Specimen| {
             !self.always_accepts(Damage::JunkText)
-                && self.specimens.iter().filter(|other| first_word(other) == first_word(own)).count() > 1
+                && self
+                    .specimens
+                    .iter()
+                    .filter(|other| first_word(other) == first_word(own))
+                    .count()
+                    > 1
         };
-        let text = self.accepted(Damage::JunkText).find(|tried| is_numeric || is_keyword(tried.specimen));
+        let text =
+            self.accepted(Damage::JunkText).find(|tried| is_numeric || is_keyword(tried.specimen));
         let nan = self
             .accepted(Damage::NotANumber)
             .find(|tried| is_numeric && !self.accepts_on(Damage::JunkAtEnd, tried.specimen));
         let tried = text.or(self.accepted(Damage::JunkBytes).next()).or(nan)?;
         let remedy = match tried.damage {
-            Damage::NotANumber => "every comparison with nan is false: accept if the error is small, rather than reject if it is large",
+            Damage::NotANumber => {
+                "every comparison with nan is false: accept if the error is small, rather than reject if it is large"
+            }
             _ => "make it reject whatever it cannot read",
         };
-        Some(error("checker-accepts-junk", format!("the checker accepts junk\n{}", tried.example()), remedy))
+        Some(error(
+            "checker-accepts-junk",
+            format!("the checker accepts junk\n{}", tried.example()),
+            remedy,
+        ))
     }
 
     /// Junk that is refused as the last value, but let through after it, was never read.
     fn trailing_junk(&self) -> Option<Finding> {
-        let is_unread = self.always_accepts(Damage::JunkAdded) && self.accepted(Damage::JunkAtEnd).next().is_none();
+        let is_unread = self.always_accepts(Damage::JunkAdded)
+            && self.accepted(Damage::JunkAtEnd).next().is_none();
         let tried = self.accepted(Damage::JunkAdded).next().filter(|_| is_unread)?;
         Some(warning(
             "lax-checker",

@@ -33,7 +33,8 @@ impl<'a> Matrix<'a> {
         let all = audit.solutions.iter().map(|graded| &graded.judgement.groups);
         let groups = all.max_by_key(|groups| groups.len()).into_iter().flatten();
         let groups = Vec::from_iter(groups.map(|group| group.name.as_str()));
-        let rows = audit.solutions.iter().map(|graded| Row::new(problem, graded, &groups)).collect();
+        let rows =
+            audit.solutions.iter().map(|graded| Row::new(problem, graded, &groups)).collect();
         Self { groups, rows }
     }
 }
@@ -56,16 +57,28 @@ impl<'a> Row<'a> {
         let find = |name: &&str| judgement.groups.iter().find(|group| group.name == *name);
         let score = if problem.has_points() { judgement.score.to_string() } else { String::new() };
         let time = graded.slowest().map(|test| {
-            let is_stopped = test.verdict == Verdict::Tle && test.cpu > problem.limits.time && !test.is_just_over;
+            let is_stopped = test.verdict == Verdict::Tle
+                && test.cpu > problem.limits.time
+                && !test.is_just_over;
             format!("{}{}", if is_stopped { ">" } else { "" }, units::time(test.cpu))
         });
         Self {
             name: &graded.solution.name,
-            is_as_expected: graded.solution.expected.as_ref().map(|_| graded.unmet.is_none() && !judgement.has_judge_error()),
+            is_as_expected: graded
+                .solution
+                .expected
+                .as_ref()
+                .map(|_| graded.unmet.is_none() && !judgement.has_judge_error()),
             cells: groups.iter().map(|name| find(name).map(cell).unwrap_or_default()).collect(),
             result: Cell { verdict: Some(judgement.verdict), detail: score },
             time: time.unwrap_or_default(),
-            memory: judgement.tests.iter().map(|test| test.memory).max().map(units::size).unwrap_or_default(),
+            memory: judgement
+                .tests
+                .iter()
+                .map(|test| test.memory)
+                .max()
+                .map(units::size)
+                .unwrap_or_default(),
         }
     }
 }

@@ -39,12 +39,13 @@ pub fn json(outcome: &Outcome, sandbox: &Sandbox) -> serde_json::Value {
     let (problem, audit) = match &outcome.result {
         Ok(audited) => audited,
         Err(error) => {
-            return json!(Extended { common: json::of_error(error), extra: json!({"problem": outcome.named}) });
+            return json!(Extended {
+                common: json::of_error(error),
+                extra: json!({"problem": outcome.named})
+            });
         }
     };
-    let bound = |bound: &Bound| {
-        json!({"source": bound.solution, "test": bound.test, "cpu_ms": units::milliseconds(bound.time), "stopped": bound.is_cut_short})
-    };
+    let bound = |bound: &Bound| json!({"source": bound.solution, "test": bound.test, "cpu_ms": units::milliseconds(bound.time), "stopped": bound.is_cut_short});
     let timing = &audit.timing;
     let time_limit = json!({
         "limit_ms": units::milliseconds(problem.limits.time),
@@ -67,8 +68,11 @@ fn facts(problem: &Problem, tier: Tier) -> String {
 /// The worst severity among the findings, and their tally.
 fn summary(audit: &Audit) -> (Option<Severity>, String) {
     let kinds = [(Severity::Error, "error"), (Severity::Warning, "warning")];
-    let found = Vec::from_iter(kinds.into_iter().filter(|(severity, _)| audit.count(*severity) > 0));
-    let counts = Vec::from_iter(found.iter().map(|(severity, noun)| text::count(audit.count(*severity), noun)));
+    let found =
+        Vec::from_iter(kinds.into_iter().filter(|(severity, _)| audit.count(*severity) > 0));
+    let counts = Vec::from_iter(
+        found.iter().map(|(severity, noun)| text::count(audit.count(*severity), noun)),
+    );
     match found.first() {
         Some((worst, _)) => (Some(*worst), counts.join(", ")),
         None => (None, "verified: no findings".into()),
@@ -76,9 +80,14 @@ fn summary(audit: &Audit) -> (Option<Severity>, String) {
 }
 
 fn margins(audit: &Audit) -> Vec<String> {
-    let sides = [("slowest accepted", &audit.timing.slowest_accepted), ("fastest too slow", &audit.timing.fastest_too_slow)];
+    let sides = [
+        ("slowest accepted", &audit.timing.slowest_accepted),
+        ("fastest too slow", &audit.timing.fastest_too_slow),
+    ];
     let line = |(side, bound): (&str, &Option<Bound>)| {
-        bound.as_ref().map(|bound| format!("{side}: {} ({} on {})", bound.time_in_words(), bound.solution, bound.test))
+        bound.as_ref().map(|bound| {
+            format!("{side}: {} ({} on {})", bound.time_in_words(), bound.solution, bound.test)
+        })
     };
     sides.into_iter().filter_map(line).collect()
 }
@@ -87,7 +96,8 @@ fn reuse(audit: &Audit) -> Option<String> {
     let runs = Vec::from_iter(audit.solutions.iter().flat_map(|graded| &graded.judgement.tests));
     let reused = runs.iter().filter(|run| run.reused).count();
     (reused + audit.reused_checks > 0).then(|| {
-        let (runs, checks) = (text::count(runs.len(), "run"), text::count(audit.reused_checks, "check"));
+        let (runs, checks) =
+            (text::count(runs.len(), "run"), text::count(audit.reused_checks, "check"));
         format!("reused {reused} of {runs}, and {checks}; --fresh runs them again")
     })
 }

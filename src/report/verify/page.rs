@@ -45,7 +45,8 @@ fn class(severity: Severity) -> &'static str {
 
 impl<'a> From<&'a Finding> for Card<'a> {
     fn from(finding: &'a Finding) -> Self {
-        let (what, remedy) = finding.message.rsplit_once("\nhelp: ").unwrap_or((&finding.message, ""));
+        let (what, remedy) =
+            finding.message.rsplit_once("\nhelp: ").unwrap_or((&finding.message, ""));
         let (title, detail) = what.split_once('\n').unwrap_or((what, ""));
         Self { severity: class(finding.severity), code: finding.code, title, detail, remedy }
     }
@@ -53,7 +54,8 @@ impl<'a> From<&'a Finding> for Card<'a> {
 
 impl<'a> From<&'a Error> for Card<'a> {
     fn from(error: &'a Error) -> Self {
-        let [detail, remedy] = [&error.detail, &error.remedy].map(|text| text.as_deref().unwrap_or_default());
+        let [detail, remedy] =
+            [&error.detail, &error.remedy].map(|text| text.as_deref().unwrap_or_default());
         Self { severity: "error", code: "", title: &error.message, detail, remedy }
     }
 }
@@ -64,7 +66,13 @@ impl<'a> Section<'a> {
             Ok(audited) => audited,
             Err(error) => {
                 let (summary, cards) = ("not verified".into(), vec![error.into()]);
-                return Self { name: &outcome.named, state: "error", summary, cards, ..Self::default() };
+                return Self {
+                    name: &outcome.named,
+                    state: "error",
+                    summary,
+                    cards,
+                    ..Self::default()
+                };
             }
         };
         let (worst, summary) = super::summary(audit);
@@ -76,12 +84,14 @@ impl<'a> Section<'a> {
             cards: audit.findings.iter().map(Card::from).collect(),
             notes: audit.notices.iter().cloned().chain(super::reuse(audit)).collect(),
             margins: super::margins(audit),
-            solutions: (!audit.solutions.is_empty()).then(|| (Matrix::new(problem, audit), Plot::new(audit, problem.limits.time))),
+            solutions: (!audit.solutions.is_empty())
+                .then(|| (Matrix::new(problem, audit), Plot::new(audit, problem.limits.time))),
         }
     }
 }
 
 pub fn html(outcomes: &[Outcome], tier: Tier) -> Result<String> {
-    let page = Page { sections: outcomes.iter().map(|outcome| Section::new(outcome, tier)).collect() };
+    let page =
+        Page { sections: outcomes.iter().map(|outcome| Section::new(outcome, tier)).collect() };
     page.render().map_err(|cause| Error::machine(format!("cannot make the report: {cause}")))
 }

@@ -64,13 +64,20 @@ impl<'a> Plot<'a> {
             to: (limit.max(suggestion.unwrap_or_default()).as_secs_f64() * 3.0).log10(),
         };
         let powers = axis.from as i32..=axis.to.floor() as i32;
-        let near = [1.0 / Timing::ABOVE_ACCEPTED, Timing::BELOW_TOO_SLOW].map(|share| axis.place(limit.mul_f64(share)));
+        let near = [1.0 / Timing::ABOVE_ACCEPTED, Timing::BELOW_TOO_SLOW]
+            .map(|share| axis.place(limit.mul_f64(share)));
         Self {
-            ticks: powers.map(|power| axis.mark(Duration::from_secs_f64(10f64.powi(power)))).collect(),
+            ticks: powers
+                .map(|power| axis.mark(Duration::from_secs_f64(10f64.powi(power))))
+                .collect(),
             limit: axis.mark(limit),
             suggestion: suggestion.map(|time| axis.mark(time)),
             margin: (near[0], near[1] - near[0]),
-            rows: audit.solutions.iter().map(|graded| (graded.solution.name.as_str(), axis.dots(graded))).collect(),
+            rows: audit
+                .solutions
+                .iter()
+                .map(|graded| (graded.solution.name.as_str(), axis.dots(graded)))
+                .collect(),
         }
     }
 }

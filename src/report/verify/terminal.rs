@@ -24,7 +24,8 @@ pub fn text(problem: &Problem, audit: &Audit, tier: Tier) -> String {
     let facts = paint(DIM, format!("· {}", super::facts(problem, tier)));
     let heading = format!("{} {facts}\n", paint(BOLD, &problem.name));
     let margins = super::margins(audit).into_iter().map(|line| line + "\n");
-    let notices = audit.notices.iter().map(|notice| format!("{} {notice}\n", paint(HELP.bold(), "note:")));
+    let notices =
+        audit.notices.iter().map(|notice| format!("{} {notice}\n", paint(HELP.bold(), "note:")));
     let reuse = super::reuse(audit).map(|line| paint(DIM, line) + "\n").unwrap_or_default();
     let parts = [
         heading,
@@ -70,7 +71,10 @@ fn findings(audit: &Audit) -> String {
         }
     }
     for (code, count) in counts.into_iter().filter(|(_, count)| *count > SHOWN_OF_A_KIND) {
-        shown.push(format!("and {} more of the kind {code}; --json and --html list them all\n", count - SHOWN_OF_A_KIND));
+        shown.push(format!(
+            "and {} more of the kind {code}; --json and --html list them all\n",
+            count - SHOWN_OF_A_KIND
+        ));
     }
     shown.join("\n")
 }
@@ -87,7 +91,11 @@ fn matrix(matrix: &Matrix) -> String {
         Some(false) => (BAD.bold(), format!("✗ {}", row.name)),
         None => (WARY, format!("? {}", row.name)),
     });
-    let groups = matrix.groups.iter().enumerate().map(|(index, name)| column(name, &|row| verdict(&row.cells[index])));
+    let groups = matrix
+        .groups
+        .iter()
+        .enumerate()
+        .map(|(index, name)| column(name, &|row| verdict(&row.cells[index])));
     let totals = [
         column("result", &|row| verdict(&row.result)),
         column("time", &|row| (Style::new(), row.time.clone())),
@@ -96,7 +104,8 @@ fn matrix(matrix: &Matrix) -> String {
     let mut tables = vec![vec![names.clone()]];
     for columns in groups.map(|group| vec![group]).chain([totals.into()]) {
         let last = tables.len() - 1;
-        let total: usize = tables[last].iter().chain(&columns).map(|column| width(column) + GAP).sum();
+        let total: usize =
+            tables[last].iter().chain(&columns).map(|column| width(column) + GAP).sum();
         if total > WIDEST + GAP && tables[last].len() > 1 {
             tables.push([vec![names.clone()], columns].concat());
         } else {
@@ -108,7 +117,9 @@ fn matrix(matrix: &Matrix) -> String {
 
 fn verdict(cell: &Cell) -> (Style, String) {
     match cell.verdict {
-        Some(verdict) => (style::of_verdict(verdict), format!("{verdict} {}", cell.detail).trim_end().into()),
+        Some(verdict) => {
+            (style::of_verdict(verdict), format!("{verdict} {}", cell.detail).trim_end().into())
+        }
         None => (DIM, "-".into()),
     }
 }

@@ -67,7 +67,7 @@ pub fn read<'a>(
     Ok(entries)
 }
 
-/// Every solution runs on every test, except that one which is too slow stops once its result is
+/// Every solution runs on every test, except that one which runs out of time or memory stops once its result is
 /// known: each further test would cost a whole time limit.
 pub fn grade(auditor: &Auditor, entries: &[Entry]) -> Vec<Graded> {
     let problem = auditor.problem();
@@ -94,7 +94,7 @@ pub fn grade(auditor: &Auditor, entries: &[Entry]) -> Vec<Graded> {
 
     let goes_on = |graded: &&mut Graded| {
         let is_slow =
-            graded.failures().any(|test| matches!(test.verdict, Verdict::Tle | Verdict::Je));
+            graded.failures().any(|test| matches!(test.verdict, Verdict::Tle | Verdict::Mle));
         let is_unfinished = (1..tests.len()).contains(&graded.judgement.tests.len());
         // A test that was left out may yet meet an expectation, or break one that is about every test.
         let is_decided = graded.unmet.as_ref().map_or_else(

@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-pub use read::{Archive, Entry, Kind};
+pub use read::{Archive, Entry, Kind, decode};
 
 use crate::error::{self, Error, Result};
 use crate::{text, units};
@@ -112,21 +112,14 @@ impl Unpacker {
     /// Where the entry goes, relative to the folder.
     fn place(&self, archive: &str, entry: &Entry) -> Result<PathBuf> {
         let parts: Vec<&str> = entry.parts().collect();
-        let refusal = |fault: &str, remedy: String| {
-            Err(Error::input(format!("{archive} holds {fault}: {}", entry.shown())).remedy(remedy))
-        };
-        let is_nameless = parts.is_empty() && entry.kind != Kind::Folder;
-        if is_absolute(&entry.name)
-            || parts.contains(&"..")
-            || entry.name.contains('\0')
-            || is_nameless
-        {
-            return refusal("an unsafe path", "pack it again from inside its folder".into());
+        if !entry.is_safe() {
+            return Err(entry.refusal(archive));
         }
-        if parts.len() > self.limits.depth || entry.name.len() > LONGEST_PATH {
-            let depth = self.limits.depth;
-            let remedy = format!("a path may have {depth} parts and {LONGEST_PATH} bytes");
-            return refusal("a path that is too long", remedy);
+        let depth = self.limits.depth;
+        if parts.len() > depth || entry.name.len() > LONGEST_PATH {
+            let message = format!("{archive} holds a path that is too long: {}", entry.shown());
+            return Err(Error::input(message)
+                .remedy(format!("a path may have {depth} parts and {LONGEST_PATH} bytes")));
         }
         Ok(parts.iter().collect())
     }

@@ -11,7 +11,7 @@ use tar::EntryType;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::{LONGEST_PATH, Limits, damaged};
+use super::{LONGEST_PATH, Limits, damaged, is_absolute};
 use crate::error::{Doing, Error, Result};
 use crate::text;
 
@@ -61,6 +61,23 @@ pub enum Kind {
 impl Entry {
     pub fn parts(&self) -> impl Iterator<Item = &str> {
         self.name.split('/').filter(|part| !matches!(*part, "" | "."))
+    }
+
+    /// Whether it names a place inside the folder that it is extracted to.
+    pub fn is_safe(&self) -> bool {
+        let is_named = self.parts().next().is_some() || self.kind == Kind::Folder;
+        let escapes = is_absolute(&self.name) || self.parts().any(|part| part == "..");
+        is_named && !escapes && !self.name.contains('\0')
+    }
+
+    /// The error for an entry that is not safe.
+    pub fn refusal(&self, holder: &str) -> Error {
+        Error::input(format!("{holder} holds an unsafe path: {}", self.shown()))
+            .remedy("pack it again from inside its folder")
+    }
+
+    pub fn renamed(&self, name: String) -> Self {
+        Self { name, ..self.clone() }
     }
 
     pub(super) fn shown(&self) -> String {
@@ -219,7 +236,8 @@ fn list_tar(source: impl Read, shown: &str, limits: Limits) -> Result<(Vec<Entry
     Ok((entries, Data::Tar(copy)))
 }
 
-fn decode(name: &[u8]) -> String {
+/// A name in UTF-8, or else in Windows-1252.
+pub fn decode(name: &[u8]) -> String {
     let legacy = || encoding_rs::WINDOWS_1252.decode_without_bom_handling(name).0;
     str::from_utf8(name).map_or_else(|_| legacy(), Into::into).replace('\\', "/")
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
 
-use super::Rules;
+use super::{Rules, listed};
 use super::gather::File;
 use crate::error::{Doing, Error, Result};
 use crate::language::Language;
@@ -56,7 +56,7 @@ pub fn program(
 ) -> Result<(Source, Option<String>)> {
     let candidates: Vec<Candidate> = files.iter().filter_map(|file| candidate(file, rules)).collect();
     let mut starters = starters(&candidates, rules);
-    let names = listed(starters.iter().map(|starter| starter.file.name.as_str()));
+    let names = listed(starters.iter().map(|starter| starter.file.name.as_str()), LISTED);
     let is_choice = starters.len() > 1;
     let is_named = |starter: &&Candidate, name: &str| letters(starter.stem()) == letters(name);
     let mut preferred = [rules.problem].into_iter().chain(PREFERRED);
@@ -172,15 +172,7 @@ fn nothing_gradable(files: &[File], others: &[String], rules: &Rules) -> Error {
         None => format!("in {language}"),
     };
     let names = files.iter().map(|file| &file.name).chain(others).map(String::as_str);
-    Error::input(format!("no source file {wanted}; the hand-in holds {}", listed(names)))
-}
-
-fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let first: Vec<_> = names.by_ref().take(LISTED).map(|name| text::clip(name.as_bytes(), 100)).collect();
-    match names.count() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
-    }
+    Error::input(format!("no source file {wanted}; the hand-in holds {}", listed(names, LISTED)))
 }
 
 fn letters(name: &str) -> String {

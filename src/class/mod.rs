@@ -21,6 +21,7 @@ use crate::language::{Language, Languages};
 use crate::problem::{Problem, Test};
 use crate::program::Engine;
 use crate::testset::Observer;
+use crate::text;
 use crate::units::Score;
 use crate::verdict::Verdict;
 
@@ -86,6 +87,14 @@ impl Row {
         Some(Grade { verdict: self.verdict(), score }).filter(|grade| grade.verdict != Verdict::Je)
     }
 
+    pub fn is_perfect(&self) -> bool {
+        self.grade().is_some() && self.outcome.as_ref().is_ok_and(Judgement::is_perfect)
+    }
+
+    pub fn has_nothing_to_grade(&self) -> bool {
+        self.outcome.is_err() && self.grade().is_some()
+    }
+
     pub fn tests(&self) -> &[TestResult] {
         self.outcome.as_ref().map_or(&[], |judgement| &judgement.tests)
     }
@@ -137,4 +146,14 @@ pub fn grade(
     let mut judgements = grade::grade(engine, problem, &tests, &sources, options, observe).into_iter();
     let mut next = |()| judgements.next().expect("each source has a judgement");
     students.into_iter().map(|(student, queued)| Row { student, outcome: queued.map(&mut next) }).collect()
+}
+
+/// The first few names, safe to print, and how many more there are.
+pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>, most: usize) -> String {
+    let first = names.by_ref().take(most).map(|name| text::clip(name.as_bytes(), 100));
+    let first = Vec::from_iter(first).join(", ");
+    match names.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
 }

@@ -10,6 +10,7 @@ mod compare;
 mod contest;
 mod db;
 mod error;
+mod finding;
 mod grade;
 mod hunt;
 mod language;

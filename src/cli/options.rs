@@ -22,7 +22,7 @@ pub const PROBLEM_HELP: &str =
 pub struct Machine {
     /// Programs to run at once, at most one for each CPU [default: one for each physical core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    jobs: Option<u16>,
+    pub jobs: Option<u16>,
     /// How to confine programs
     #[arg(long, value_enum, value_name = "TIER", default_value = "auto", env = "JUDGE_SANDBOX")]
     sandbox: Choice,

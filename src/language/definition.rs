@@ -31,6 +31,7 @@ pub struct Language {
     pub parts: Vec<String>,
 
     pub flags: Vec<String>,
+    pub linkers: Vec<String>,
     pub setup: Vec<String>,
     pub compile: Vec<String>,
     pub retry: Option<Retry>,

@@ -13,6 +13,7 @@ const KNOWN: &[&str] = &[
     "program",
     "support",
     "precompiled",
+    "linker",
     "scratch",
     "memory",
     "heap",

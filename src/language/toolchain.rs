@@ -25,6 +25,8 @@ pub struct Toolchain {
     pub tool: String,
     pub home: String,
     pub runtime_home: Option<String>,
+    /// The flag that picks a quicker linker, if one is installed.
+    pub linker: Option<String>,
     pub exposed: Vec<PathBuf>,
     /// Changes when the toolchain is replaced.
     pub identity: Key,
@@ -107,6 +109,9 @@ impl Toolchain {
         exposed.retain(|path| !too_wide.iter().flatten().any(|wide| wide == path));
         exposed.extend(HOME_PARTS.map(|part| home.join(part)).into_iter().chain([tool.clone()]));
 
+        let linker =
+            language.linkers.iter().find(|name| home.join(format!("bin/ld.{name}")).exists());
+        let linker = linker.map(|name| format!("-fuse-ld={name}"));
         let stamps: Vec<_> =
             under(&home, &language.parts).iter().chain([&tool]).map(Stamp::of).collect();
         let [Some(tool), Some(home)] = [&tool, &home].map(|path| path.to_str().map(String::from))
@@ -119,6 +124,7 @@ impl Toolchain {
             tool,
             home,
             runtime_home: None,
+            linker,
             exposed,
         })
     }

@@ -88,6 +88,7 @@ fn values(language: &Language, toolchain: &Toolchain, cell: &Cell, limits: &Limi
         .with("home", &toolchain.home)
         .with("runtime", toolchain.runtime_home.as_deref().unwrap_or_default())
         .with_list("flags", language.flags.clone())
+        .with_list("linker", Vec::from_iter(toolchain.linker.clone()))
         .with("program", cell.folder("program").unwrap_or_default())
         .with("support", cell.folder("support").unwrap_or_default())
         .with("scratch", cell.scratch_path())

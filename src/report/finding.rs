@@ -1,23 +1,7 @@
-//! Something wrong, or suspect, in a problem.
-
-use serde::Serialize;
+//! A finding on a terminal.
 
 use super::style::{self, paint};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Finding {
-    pub severity: Severity,
-    pub code: &'static str,
-    /// Safe to print. Its first line stands alone.
-    pub message: String,
-}
+pub use crate::finding::{Finding, Severity};
 
 impl Finding {
     pub fn show(&self) -> String {

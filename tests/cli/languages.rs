@@ -1,0 +1,127 @@
+//! The language table, shims, and `doctor`'s trial of each language.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::common::have;
+use crate::{assert_has, exits, judge_in, workspace};
+
+fn with_table(folder: &TempDir, arguments: &str) -> Command {
+    let mut command = judge_in(folder, arguments);
+    command.env("XDG_CONFIG_HOME", folder.path());
+    command
+}
+
+fn first_on_path(folder: &TempDir, script: &str, command: &mut Command) {
+    let script = folder.path().join(script);
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+    command.env(
+        "PATH",
+        format!("{}:{}", script.parent().unwrap().display(), std::env::var("PATH").unwrap()),
+    );
+}
+
+#[test]
+fn every_built_in_language_works_in_both_tiers() {
+    if !have(&["gcc", "g++", "python3", "pypy3", "javac", "kotlinc", "go", "node"]) {
+        return;
+    }
+    let folder = workspace(&[]);
+    for tier in ["namespaces", "landlock"] {
+        if !crate::tiers::works(tier) {
+            continue;
+        }
+        // A sample that differs for each tier is compiled in it.
+        let table =
+            include_str!("../../src/language/languages.toml").parse::<toml::Table>().unwrap();
+        let marked = table.iter().map(|(id, keys)| {
+            let sample =
+                keys.get("sample").unwrap_or(&table["python3"]["sample"]).as_str().unwrap();
+            format!("[{id}]\nsample = {:?}\n", format!("{sample}{}", "\n".repeat(tier.len())))
+        });
+        fs::create_dir_all(folder.path().join("judge")).unwrap();
+        fs::write(folder.path().join("judge/languages.toml"), marked.collect::<String>()).unwrap();
+        let report =
+            exits(0, &mut with_table(&folder, &format!("doctor --json --sandbox {tier}"))).json();
+        let languages = report["languages"].as_array().unwrap();
+        assert_eq!((languages.len(), &report["sandbox"]), (9, &tier.into()));
+        assert!(languages.iter().all(|language| language["status"] == "ok"), "{report}");
+    }
+}
+
+#[test]
+fn doctor_gives_the_remedy_for_a_missing_language() {
+    let finished = exits(0, judge_in(&workspace(&[]), "doctor").env("PATH", "/nonexistent"));
+    assert_has(&finished.stdout, &["missing cpp", "apt install g++"]);
+}
+
+#[test]
+fn a_user_adds_a_language() {
+    let table = "[shell]\nextensions = [\"sh\"]\ntool = [\"sh\"]\nrun = [\"{tool}\", \"{program}/{entry}\"]\nprocesses = 4";
+    let folder =
+        workspace(&[("judge/languages.toml", table), ("a.sh", "n=$(cat); echo $((2 * n))")]);
+    assert_eq!(
+        exits(0, &mut with_table(&folder, "run p a.sh --json")).submission()["language"],
+        "shell"
+    );
+}
+
+#[test]
+fn changed_flags_make_a_new_build() {
+    let source = r#"fn main() { println!("{}", if cfg!(right) { 42 } else { 0 }); }"#;
+    let folder = workspace(&[
+        ("judge/languages.toml", "[rust]\nflags = [\"--cfg=right\"]"),
+        ("a.rs", source),
+    ]);
+    exits(1, &mut judge_in(&folder, "run p a.rs"));
+    exits(0, &mut with_table(&folder, "run p a.rs"));
+}
+
+#[test]
+fn a_broken_toolchain_is_never_the_contestants_compile_error() {
+    let folder = workspace(&[("judge/languages.toml", "[rust]\nflags = [\"--no-such-flag\"]")]);
+    let finished = exits(3, &mut with_table(&folder, "run p double.rs --json"));
+    assert_eq!(finished.submission()["verdict"], "JE");
+    assert_has(&finished.stderr, &["Rust toolchain", "no-such-flag"]);
+}
+
+/// The shim needs a file in a private folder, so it would fail in the sandbox.
+#[test]
+fn the_tool_behind_a_shim_is_the_one_that_runs() {
+    for (tool, source, text) in
+        [("python3", "a.py", "print(42)"), ("node", "a.js", "console.log(42)")]
+    {
+        if !have(&[tool]) {
+            continue;
+        }
+        let shim = format!("#!/bin/sh\n. \"${{0%/*}}/../settings\" && exec {tool} \"$@\"\n");
+        let settings = format!("PATH='{}'", std::env::var("PATH").unwrap());
+        let script = format!("home/shims/{tool}");
+        let folder = workspace(&[(&script, &shim), ("home/settings", &settings), (source, text)]);
+        let mut command = judge_in(&folder, &format!("run p {source}"));
+        first_on_path(&folder, &script, &mut command);
+        exits(0, &mut command);
+    }
+}
+
+#[test]
+fn a_toolchain_file_beside_a_submission_has_no_say() {
+    let folder = workspace(&[("rust-toolchain.toml", "[toolchain]\npath = \"/nonexistent\"")]);
+    exits(
+        0,
+        judge_in(&folder, "run p double.rs")
+            .env("JUDGE_CACHE", folder.path().join("cache"))
+            .env_remove("RUSTUP_TOOLCHAIN"),
+    );
+}
+
+#[test]
+fn a_source_named_like_a_standard_module_does_not_shadow_it() {
+    if have(&["python3"]) {
+        let folder = workspace(&[("string.py", "import string\nprint(string.digits[4] + '2')")]);
+        exits(0, &mut judge_in(&folder, "run p string.py"));
+    }
+}

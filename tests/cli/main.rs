@@ -1,0 +1,53 @@
+//! The commands as a user meets them: problems, languages, the cache and what is printed.
+#![cfg(target_os = "linux")]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod cache;
+mod commands;
+mod languages;
+mod leaks;
+mod precompiled;
+mod problem_errors;
+mod report;
+mod tiers;
+
+use std::process::Command;
+
+use common::{Finished, finish};
+use tempfile::TempDir;
+
+const DOUBLE: &str = r#"fn main() {
+    let line = std::io::read_to_string(std::io::stdin()).unwrap();
+    println!("{}", 2 * line.trim().parse::<i64>().unwrap());
+}
+"#;
+
+/// A plain problem in `p/` that asks to double a number, the solution `double.rs`, and these files.
+fn workspace(files: &[(&str, &str)]) -> TempDir {
+    common::folder(
+        &[&[("p/1.in", "21\n"), ("p/1.ans", "42\n"), ("double.rs", DOUBLE)], files].concat(),
+    )
+}
+
+/// `judge ARGUMENTS`, to be run in the folder.
+fn judge_in(folder: &TempDir, arguments: &str) -> Command {
+    let mut command = common::judge();
+    command.current_dir(folder).args(shlex::split(arguments).unwrap());
+    command
+}
+
+#[track_caller]
+fn exits(code: i32, command: &mut Command) -> Finished {
+    let finished = finish(command);
+    assert_eq!(finished.code, code, "{command:?}\n{}{}", finished.stdout, finished.stderr);
+    finished
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}

@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
 
-use super::{Rules, listed};
 use super::gather::File;
+use super::{Rules, listed};
 use crate::error::{Doing, Error, Result};
 use crate::language::Language;
 use crate::program::Source;
@@ -54,7 +54,8 @@ pub fn program(
     rules: &Rules,
     scratch: &Path,
 ) -> Result<(Source, Option<String>)> {
-    let candidates: Vec<Candidate> = files.iter().filter_map(|file| candidate(file, rules)).collect();
+    let candidates: Vec<Candidate> =
+        files.iter().filter_map(|file| candidate(file, rules)).collect();
     let mut starters = starters(&candidates, rules);
     let names = listed(starters.iter().map(|starter| starter.file.name.as_str()), LISTED);
     let is_choice = starters.len() > 1;
@@ -77,9 +78,8 @@ pub fn program(
 }
 
 fn candidate<'a>(file: &'a File, rules: &'a Rules) -> Option<Candidate<'a>> {
-    static MAIN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^(?:[^/*\n]*\s)?main\s*\(").expect("a valid pattern")
-    });
+    static MAIN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^(?:[^/*\n]*\s)?main\s*\(").expect("a valid pattern"));
     let path = Path::new(&file.name);
     let language = match rules.language {
         Some(language) => Some(language).filter(|language| language.claims(path))?,
@@ -118,7 +118,9 @@ fn starters<'a>(candidates: &'a [Candidate<'a>], rules: &Rules) -> Vec<&'a Candi
 fn imported_words<'a>(candidate: &Candidate<'a>) -> HashSet<&'a str> {
     let is_read = candidate.is_script() && !candidate.is_scaffolding();
     let text = candidate.file.bytes.utf8_chunks().map(|chunk| chunk.valid()).filter(|_| is_read);
-    let lines = text.flat_map(str::lines).filter(|line| line.contains("import") || line.contains("require("));
+    let lines = text
+        .flat_map(str::lines)
+        .filter(|line| line.contains("import") || line.contains("require("));
     lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect()
 }
 

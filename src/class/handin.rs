@@ -56,7 +56,12 @@ pub fn collect(
     Ok((hand_ins, strays.iter().map(|name| tidy(name)).collect()))
 }
 
-fn read(mut uploads: Uploads, mut from: Option<&mut Archive>, rules: &Rules, scratch: &Path) -> HandIn {
+fn read(
+    mut uploads: Uploads,
+    mut from: Option<&mut Archive>,
+    rules: &Rules,
+    scratch: &Path,
+) -> HandIn {
     let mut remarks = Vec::new();
     let mut gatherer = Gatherer::new(rules, scratch);
     let (mut name, mut id) = (uploads[0].0.name.clone(), uploads[0].0.id.clone());
@@ -76,8 +81,10 @@ fn read(mut uploads: Uploads, mut from: Option<&mut Archive>, rules: &Rules, scr
         .try_for_each(|item| gatherer.add(&item, from.as_deref_mut(), 0))
         .and_then(|()| {
             let chosen = choose::program(&gatherer.files, &gatherer.others, rules, scratch);
-            let (program, remark) = chosen.map_err(|error| gatherer.unopened.first().cloned().unwrap_or(error))?;
-            remarks.extend(gatherer.unopened.iter().map(|error| error.message.clone()).chain(remark));
+            let (program, remark) =
+                chosen.map_err(|error| gatherer.unopened.first().cloned().unwrap_or(error))?;
+            remarks
+                .extend(gatherer.unopened.iter().map(|error| error.message.clone()).chain(remark));
             Ok(program)
         })
         .map(|mut program| {
@@ -113,7 +120,8 @@ fn keep_latest_attempt(uploads: &mut Uploads, rules: &Rules) -> Option<String> {
     let mut attempts: Vec<_> = uploads.iter().map(|(label, _)| label.attempt.clone()).collect();
     attempts.sort();
     attempts.dedup();
-    let latest = uploads.iter().max_by_key(|upload| (holds_code(upload, rules), &upload.0.attempt))?;
+    let latest =
+        uploads.iter().max_by_key(|upload| (holds_code(upload, rules), &upload.0.attempt))?;
     let kept = attempts.binary_search(&latest.0.attempt).ok()?;
     uploads.retain(|(label, _)| label.attempt == attempts[kept]);
     (attempts.len() > 1).then(|| format!("attempt {} of {}", kept + 1, attempts.len()))

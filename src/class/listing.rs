@@ -53,7 +53,9 @@ pub struct Upload {
 
 impl Upload {
     pub fn is_folder(&self) -> bool {
-        self.items.iter().any(|item| item.parts.len() > 1 || matches!(item.content, Content::Folder))
+        self.items
+            .iter()
+            .any(|item| item.parts.len() > 1 || matches!(item.content, Content::Folder))
     }
 
     /// Whether it lies outside its archive altogether.
@@ -77,8 +79,11 @@ pub fn list(path: &Path, skipped: &[PathBuf]) -> Result<(Vec<Upload>, Option<Arc
         return Ok((uploads(walk(&root, skipped)?), None));
     }
     if !crate::archive::is_archive(path) {
-        return Err(Error::input(format!("{} is neither a folder nor an archive", text::path(path)))
-            .remedy("name the folder or zip of hand-ins; `judge run` grades a single source"));
+        return Err(Error::input(format!(
+            "{} is neither a folder nor an archive",
+            text::path(path)
+        ))
+        .remedy("name the folder or zip of hand-ins; `judge run` grades a single source"));
     }
     let archive = Archive::open(path, text::path(path), CLASS)?;
     Ok((uploads(entries(&archive)), Some(archive)))

@@ -143,9 +143,13 @@ pub fn grade(
     let students: Vec<_> = (hand_ins.into_iter())
         .map(|HandIn { student, program }| (student, program.map(|source| sources.push(source))))
         .collect();
-    let mut judgements = grade::grade(engine, problem, &tests, &sources, options, observe).into_iter();
+    let mut judgements =
+        grade::grade(engine, problem, &tests, &sources, options, observe).into_iter();
     let mut next = |()| judgements.next().expect("each source has a judgement");
-    students.into_iter().map(|(student, queued)| Row { student, outcome: queued.map(&mut next) }).collect()
+    students
+        .into_iter()
+        .map(|(student, queued)| Row { student, outcome: queued.map(&mut next) })
+        .collect()
 }
 
 /// The first few names, safe to print, and how many more there are.

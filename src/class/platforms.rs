@@ -33,7 +33,10 @@ static PLATFORMS: LazyLock<[(Regex, Reading); 4]> = LazyLock::new(|| {
             r"^(?<owner>.+_(?<id>[^_]+))_[^_\d]+_(?<date>\d{4}(?:-\d\d){5})(?:_(?<own>.+)|\.txt)$",
             blackboard,
         ),
-        (r"^(?<id>\d+)-\d+ - (?<name>.+?) ?- (?<date>[^-]*\d{4}.*?)(?: - (?<own>.+))?$", brightspace),
+        (
+            r"^(?<id>\d+)-\d+ - (?<name>.+?) ?- (?<date>[^-]*\d{4}.*?)(?: - (?<own>.+))?$",
+            brightspace,
+        ),
         (
             r"^(?<name>[^_]*)_(?<late>(?i:late)_)?(?<id>\d\d+)_(?:(?<serial>\d\d+)_(?<own>.+)|(?:text|link)\.html)$",
             canvas,
@@ -186,7 +189,10 @@ mod tests {
             ("leeann_LATE_12_345_a_1_2_b.py", ["leeann", "12", "a_1_2_b.py"]),
             ("leeann_12_text.html", ["leeann", "12", ""]),
             ("Lab_1_alee_poging_2027-01-15-23-59-00_a.py", ["alee", "alee", "a.py"]),
-            ("12-34 - Ann Lee-Roy - Jan 5, 2027 959 PM - a - b.py", ["Ann Lee-Roy", "12", "a - b.py"]),
+            (
+                "12-34 - Ann Lee-Roy - Jan 5, 2027 959 PM - a - b.py",
+                ["Ann Lee-Roy", "12", "a - b.py"],
+            ),
             ("12-34 - Ann Lee - 5 January, 2027 2159", ["Ann Lee", "12", ""]),
         ];
         for (name, expected) in cases {
@@ -198,7 +204,12 @@ mod tests {
 
     #[test]
     fn orders_brightspace_dates() {
-        let dates = ["Dec 9, 2026 1159 PM", "Jan 5, 2027 1205 AM", "5 Jan 2027 9:30", "Jan 5, 2027 1201 PM"];
+        let dates = [
+            "Dec 9, 2026 1159 PM",
+            "Jan 5, 2027 1205 AM",
+            "5 Jan 2027 9:30",
+            "Jan 5, 2027 1201 PM",
+        ];
         assert!(dates.map(|date| moment(date).unwrap()).is_sorted());
     }
 

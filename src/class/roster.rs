@@ -3,15 +3,25 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use super::Rules;
 use super::listing::Upload;
 use super::platforms::{self, Label};
-use super::Rules;
 use crate::archive;
 
 /// A document with one of these names or endings is about the class, not from a student.
 const STRAY_STEMS: [&str; 12] = [
-    "readme", "index", "license", "notes", "grades", "roster", "instructions", "assignment",
-    "statement", "syllabus", "rubric", "makefile",
+    "readme",
+    "index",
+    "license",
+    "notes",
+    "grades",
+    "roster",
+    "instructions",
+    "assignment",
+    "statement",
+    "syllabus",
+    "rubric",
+    "makefile",
 ];
 const STRAY_EXTENSIONS: [&str; 8] = ["csv", "tsv", "xls", "xlsx", "ods", "json", "yml", "log"];
 
@@ -19,11 +29,16 @@ const STRAY_EXTENSIONS: [&str; 8] = ["csv", "tsv", "xls", "xlsx", "ods", "json",
 pub type Uploads = Vec<(Label, Upload)>;
 
 /// Each student's uploads, and the names of those that are nobody's. `folder` is the name of what holds them.
-pub fn sort_out(mut folder: String, mut uploads: Vec<Upload>, rules: &Rules) -> (Vec<Uploads>, Vec<String>) {
+pub fn sort_out(
+    mut folder: String,
+    mut uploads: Vec<Upload>,
+    rules: &Rules,
+) -> (Vec<Uploads>, Vec<String>) {
     let mut strays = Vec::new();
     while let Some(position) = wrapper(&uploads, rules) {
         let wrapper = uploads.remove(position);
-        strays.extend(uploads.extract_if(.., |upload| !upload.is_unsafe()).map(|upload| upload.name));
+        strays
+            .extend(uploads.extract_if(.., |upload| !upload.is_unsafe()).map(|upload| upload.name));
         uploads.extend(wrapper.children());
         folder = wrapper.name;
     }
@@ -61,7 +76,12 @@ pub fn sort_out(mut folder: String, mut uploads: Vec<Upload>, rules: &Rules) -> 
 }
 
 /// Two programs with one stem stay apart, since they may be two people's.
-fn plain_label(folder: &str, upload: &Upload, google: Option<platforms::Google>, rules: &Rules) -> Label {
+fn plain_label(
+    folder: &str,
+    upload: &Upload,
+    google: Option<platforms::Google>,
+    rules: &Rules,
+) -> Label {
     let (stem, whole) = (stem(upload), upload.name.as_str());
     let (owner, name, own) = match google.and_then(|google| google.split(stem)) {
         Some((name, title)) => (name, name, format!("{title}{}", &whole[stem.len()..])),

@@ -77,7 +77,9 @@ impl Grade {
             ..Options::default()
         };
         let progress = Progress::new();
-        let rows = class::grade(&engine, &problem, hand_ins, options, &|activity| progress.observe(activity));
+        let rows = class::grade(&engine, &problem, hand_ins, options, &|activity| {
+            progress.observe(activity)
+        });
         drop(progress);
 
         let history = History::load(&engine.store, &problem, &self.hand_ins);

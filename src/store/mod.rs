@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
@@ -37,7 +37,9 @@ pub struct Store {
     /// This process's temporary folder. Its lock says that we are alive, and its date since when.
     session: TempDir,
     _alive: File,
+    /// Bytes that the running total does not have yet.
     added: AtomicU64,
+    has_added: AtomicBool,
     began: SystemTime,
     empty: PathBuf,
 }
@@ -102,6 +104,7 @@ impl Store {
             session,
             _alive: alive,
             added: AtomicU64::new(0),
+            has_added: AtomicBool::new(false),
             began,
         })
     }
@@ -187,7 +190,7 @@ impl Store {
 
     pub fn publish_file(&self, key: Key, file: NamedTempFile) -> Result<PathBuf> {
         let path = self.path(key);
-        self.added.fetch_add(trim::size_on_disk(file.path()), Ordering::Relaxed);
+        self.count(trim::size_on_disk(file.path()));
         file.persist(&path).map_err(|cause| self.failure(&cause.error))?;
         Ok(path)
     }
@@ -198,12 +201,17 @@ impl Store {
         match fs::rename(folder.path(), &path) {
             Ok(()) => {
                 _ = folder.keep();
-                self.added.fetch_add(size, Ordering::Relaxed);
+                self.count(size);
                 Ok(path)
             }
             // Another judge published the same entry first.
             Err(cause) => self.find(key).ok_or_else(|| self.failure(&cause)),
         }
+    }
+
+    fn count(&self, bytes: u64) {
+        self.added.fetch_add(bytes, Ordering::Relaxed);
+        self.has_added.store(true, Ordering::Relaxed);
     }
 
     pub fn failure(&self, cause: &io::Error) -> Error {

@@ -63,15 +63,13 @@ impl Store {
     }
 
     pub(super) fn trim_at_exit(&self) -> io::Result<()> {
-        self.trim(&|_| true)
+        if self.has_added.load(Ordering::Relaxed) { self.trim(&|_| true) } else { Ok(()) }
     }
 
     /// The lock file holds a running total, so that most judges need not measure the cache.
     fn trim(&self, can_spare: &dyn Fn(&Entry) -> bool) -> io::Result<()> {
         let added = self.added.swap(0, Ordering::Relaxed);
-        if added == 0 {
-            return Ok(());
-        }
+
         self.exclusively(|tally, in_use_since| {
             let mut known = [0; 8];
             _ = tally.read_exact_at(&mut known, 0);

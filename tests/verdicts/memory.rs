@@ -188,10 +188,13 @@ fn a_large_judge_does_not_inflate_a_tiny_program() {
     let folder = tempfile::tempdir().unwrap();
     let ballast = folder.path().join("ballast.so");
     native::compile("memory/ballast.c", &["-shared", "-fPIC"], &ballast);
-    let problem = within(64, "heap 0");
-    let graded = Graded::by(problem.command(TOUCH).env("LD_PRELOAD", ballast));
-    assert!(graded.finished.stderr.contains("ballast loaded"), "{graded}");
-    assert!((1.0..8192.0).contains(&graded.is("AC").figure("memory_kib")), "{graded}");
+    // Above a limit of 64 MiB a figure starts at the helper's size, which is larger in a debug build.
+    for (limit, most) in [(64, 8192.0), (1024, 16384.0)] {
+        let problem = within(limit, "heap 0");
+        let graded = Graded::by(problem.command(TOUCH).env("LD_PRELOAD", &ballast));
+        assert!(graded.finished.stderr.contains("ballast loaded"), "{graded}");
+        assert!((1.0..most).contains(&graded.is("AC").figure("memory_kib")), "{graded}");
+    }
 }
 
 #[test]

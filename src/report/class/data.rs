@@ -52,7 +52,8 @@ impl ClassView<'_> {
 
     /// The document that `run` prints, with a submission for every student and keys of its own.
     pub fn json(&self, sandbox: &Sandbox) -> Result<Value> {
-        let judgements: Vec<_> = self.rows.iter().filter_map(|row| row.outcome.clone().ok()).collect();
+        let judgements: Vec<_> =
+            self.rows.iter().filter_map(|row| row.outcome.clone().ok()).collect();
         let report = Report::new(self.problem, sandbox, &judgements, None);
         let mut document = serde_json::to_value(report).doing("write JSON")?;
         let mut judged = document["submissions"].as_array_mut().into_iter().flatten();

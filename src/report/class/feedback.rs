@@ -66,10 +66,15 @@ impl<'a> Feedback<'a> {
         let judged = judgement.filter(|judgement| !judgement.tests.is_empty());
         let mut shown_failures = 0;
         let group = |result: &'a GroupResult| {
-            let own = row.tests().iter().filter(|test| problem.groups[test.group].name == result.name);
+            let own =
+                row.tests().iter().filter(|test| problem.groups[test.group].name == result.name);
             // Even a hidden test's name can give it away.
             let mark = |(index, test): (usize, &TestResult)| Mark {
-                label: if is_shown(test) { test.name.clone() } else { format!("test {}", index + 1) },
+                label: if is_shown(test) {
+                    test.name.clone()
+                } else {
+                    format!("test {}", index + 1)
+                },
                 verdict: test.verdict,
                 tone: tone(test.verdict),
             };
@@ -112,7 +117,8 @@ impl<'a> Feedback<'a> {
 
 impl<'a> Failure<'a> {
     fn new(test: &'a TestResult, is_unfolded: bool) -> Self {
-        let texts = [("Input", &test.input), ("Your output", &test.output), ("Error output", &test.stderr)];
+        let texts =
+            [("Input", &test.input), ("Your output", &test.output), ("Error output", &test.stderr)];
         let texts = texts.into_iter().filter_map(|(title, text)| Some((title, text.as_deref()?)));
         let diff = test.diff.iter().map(|line| {
             let (class, sign) = match line.side {

@@ -58,8 +58,12 @@ impl ClassView<'_> {
     /// Writes `index.html`, and a page for each student under `students/`.
     pub fn write_pages(&self, folder: &Path, reveal: bool) -> Result<()> {
         self.try_write_pages(folder, reveal).map_err(|cause| {
-            Error::input(format!("cannot write to {}: {}", text::path(folder), error::reason(&cause)))
-                .remedy("name a folder that you may write to")
+            Error::input(format!(
+                "cannot write to {}: {}",
+                text::path(folder),
+                error::reason(&cause)
+            ))
+            .remedy("name a folder that you may write to")
         })
     }
 
@@ -93,7 +97,8 @@ impl ClassView<'_> {
 
     fn line<'a>(&self, row: &'a Row, taken: &mut HashSet<String>) -> Line<'a> {
         let marked = row.tests().iter().filter(|_| self.problem.tests.len() <= MOST_MARKS);
-        let marks = marked.map(|test| (tone(test.verdict), format!("{}: {}", test.name, test.verdict)));
+        let marks =
+            marked.map(|test| (tone(test.verdict), format!("{}: {}", test.name, test.verdict)));
         Line {
             row,
             page: format!("{PAGES}/{}.html", file_stem(&row.student.name, taken)),
@@ -110,7 +115,8 @@ impl ClassView<'_> {
             *failures.entry(&test.name).or_default() += 1;
         }
         let names = self.problem.tests.iter().map(|test| test.name.as_str());
-        let mut hardest: Vec<_> = names.filter_map(|name| Some((name, *failures.get(name)?))).collect();
+        let mut hardest: Vec<_> =
+            names.filter_map(|name| Some((name, *failures.get(name)?))).collect();
         hardest.sort_by_key(|(_, students)| Reverse(*students));
         hardest.truncate(HARDEST);
         hardest

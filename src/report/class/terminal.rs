@@ -58,7 +58,8 @@ impl ClassView<'_> {
             Some([]) => return "No grade changed since the last run.\n".into(),
             Some(changes) => changes,
         };
-        let mut out = format!("{} changed since the last run:\n", text::count(changes.len(), "grade"));
+        let mut out =
+            format!("{} changed since the last run:\n", text::count(changes.len(), "grade"));
         let shown = |Grade { verdict, score }| {
             format!("{} {score}", paint(style::of_verdict(verdict), verdict))
         };

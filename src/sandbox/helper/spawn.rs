@@ -22,6 +22,8 @@ use crate::sandbox::facts::Command;
 const CHILD_STACK: usize = 64 << 10;
 /// Lets a deep stack pass the memory limit, so that it is measured as memory and not seen as a crash.
 const STACK_MARGIN: u64 = 8 << 20;
+/// A child that shares our memory starts its peak at our size, which must not matter to the limit.
+const TIGHT_MEMORY: u64 = 64 << 20;
 /// Each descriptor can hold a kernel buffer that resident size misses.
 const DESCRIPTORS_ALONE: u64 = 128;
 const DESCRIPTORS_WITH_CHILDREN: u64 = 1024;
@@ -163,7 +165,7 @@ impl Launcher {
             environment: &pointers(&environment),
         };
         let child = match cgroup {
-            None => plan.vfork(stack_top),
+            None => plan.spawn(stack_top, command.limits.memory > TIGHT_MEMORY),
             Some(cgroup) => plan.fork_into(cgroup),
         };
         let child = child.step("start a process")?;
@@ -178,12 +180,14 @@ impl Launcher {
 }
 
 impl Plan<'_> {
-    fn vfork(&self, stack_top: *mut u8) -> io::Result<Child> {
+    /// Sharing our memory until `exec` is quicker than copying it.
+    fn spawn(&self, stack_top: *mut u8, share_memory: bool) -> io::Result<Child> {
         extern "C" fn entry(plan: *mut c_void) -> c_int {
             // SAFETY: this is the plan passed below, whose owner is suspended until we exec or exit.
             unsafe { &*plan.cast::<Plan>() }.become_program()
         }
-        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
+        let sharing = if share_memory { libc::CLONE_VM } else { 0 };
+        let flags = sharing | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
         let mut pidfd: c_int = -1;
         // The last two arguments swap places between architectures, and these flags use neither.
         let pass = self.launcher.pass;

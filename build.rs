@@ -1,4 +1,5 @@
 fn main() {
-    // The bundled problems are embedded, and the compiler cannot see a file added to their folder.
+    // These folders are embedded, and the compiler cannot see a file added to one.
     println!("cargo::rerun-if-changed=problems");
+    println!("cargo::rerun-if-changed=starters");
 }

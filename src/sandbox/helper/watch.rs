@@ -233,9 +233,10 @@ impl Run<'_> {
     }
 
     fn admit_signal(&self, target: i32) -> Answer {
-        let within_run = match Pid::from_raw(target.max(0)) {
-            Some(target) => process::getpgid(Some(target)) == Ok(self.child.pid),
-            None => target == 0 || target == -self.pid(),
+        let within_run = match target {
+            // SAFETY: no pointers are passed. rustix's wrapper assumes a group is never 0, which one can be.
+            1.. => (unsafe { libc::getpgid(target) }) == self.pid(),
+            _ => target == 0 || target == -self.pid(),
         };
         if within_run { Answer::Proceed } else { Answer::Fail(Errno::PERM) }
     }

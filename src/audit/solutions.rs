@@ -113,7 +113,12 @@ pub fn grade(auditor: &Auditor, entries: &[Entry]) -> Vec<Graded> {
     for (graded, mut whole) in unfinished.into_iter().zip(judge(sources, true)) {
         let just_run = graded.judgement.tests.iter().filter(|test| !test.reused);
         let just_run: HashSet<&String> = just_run.map(|test| &test.name).collect();
-        whole.tests.iter_mut().for_each(|test| test.reused &= !just_run.contains(&test.name));
+        // What the first round ran, or ran ahead, is not from an earlier audit.
+        let is_new = just_run.len() == graded.judgement.tests.len();
+        whole
+            .tests
+            .iter_mut()
+            .for_each(|test| test.reused &= !is_new && !just_run.contains(&test.name));
         graded.unmet = grade::disagreement(problem, &graded.solution, &whole);
         graded.judgement = whole;
     }

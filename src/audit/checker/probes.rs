@@ -7,7 +7,7 @@ use super::Witnesses;
 use super::evidence::{self, Shape};
 use crate::audit::auditor::{Auditor, Case, Opinion};
 use crate::audit::specimen::{self, BINARY_JUNK, HUGE_NUMBER, JUNK_WORD, quoted, splice};
-use crate::audit::{Finding, error, listed, warning, without_help};
+use crate::audit::{Finding, Severity, error, listed, warning, without_help};
 use crate::error::Result;
 use crate::verdict::Verdict;
 
@@ -18,6 +18,7 @@ const CONVINCING: usize = 4;
 #[derive(Clone, Copy, PartialEq)]
 enum Damage {
     Emptied,
+    FirstValueCut,
     LastValueCut,
     CutInHalf,
     JunkText,
@@ -38,8 +39,9 @@ impl Damage {
         let numbers = [HUGE_NUMBER, b"2000000000", b"-1", b"0"]
             .into_iter()
             .flat_map(|with| [false, true].map(|is_last| Number { is_last, with }));
-        [Emptied, LastValueCut, CutInHalf, JunkText, JunkBytes, JunkAtEnd, JunkAdded, NotANumber]
+        [Emptied, FirstValueCut, LastValueCut, CutInHalf]
             .into_iter()
+            .chain([JunkText, JunkBytes, JunkAtEnd, JunkAdded, NotANumber])
             .chain(numbers)
             .collect()
     }
@@ -47,7 +49,7 @@ impl Damage {
     fn in_words(self) -> &'static str {
         match self {
             Self::Emptied => "empty output",
-            Self::LastValueCut | Self::CutInHalf => "truncated output",
+            Self::FirstValueCut | Self::LastValueCut | Self::CutInHalf => "truncated output",
             Self::JunkText | Self::JunkAtEnd | Self::JunkAdded | Self::NotANumber => "junk",
             Self::JunkBytes => "bytes that are no text",
             Self::Number { .. } => "a number out of range",
@@ -65,6 +67,7 @@ impl Damage {
             specimen::tokens(output).filter(|at| specimen::number(&output[at.clone()]).is_some());
         Some(match self {
             Self::Emptied => last.map(|_| Vec::new())?,
+            Self::FirstValueCut => output[specimen::tokens(output).nth(1)?.start..].to_vec(),
             Self::LastValueCut => {
                 let kept = output[..last?.start].trim_ascii_end();
                 (!kept.is_empty()).then(|| [kept, b"\n"].concat())?
@@ -228,21 +231,24 @@ impl<'a> Results<'a> {
     }
 
     fn truncated(&self) -> Result<Option<Finding>> {
-        let is_always = self.always_accepts(Damage::LastValueCut);
-        let ignores_the_end = || {
-            self.with(Damage::LastValueCut)
-                .all(|cut| self.accepts_on(Damage::JunkAtEnd, cut.specimen))
-        };
-        let is_certain =
-            self.is_length_dictated(Damage::LastValueCut) || is_always && ignores_the_end();
+        let ignores_the_end = self
+            .with(Damage::LastValueCut)
+            .all(|cut| cut.is_accepted() && self.accepts_on(Damage::JunkAtEnd, cut.specimen));
         // Where the length is free and the end is checked, a shorter output is most likely right.
-        let suspects = self.accepted(Damage::LastValueCut).filter(|_| is_certain);
-        Ok(self.unless_witnessed(suspects.collect())?.map(|tried| {
-            error(
+        if !ignores_the_end && !self.is_length_dictated(Damage::LastValueCut) {
+            return Ok(None);
+        }
+        // The problem may ask for any part of a list, of which the jury prints the whole.
+        let may_be_right = !ignores_the_end && self.always_accepts(Damage::FirstValueCut);
+        let severity = if may_be_right { Severity::Warning } else { Severity::Error };
+        let proof = self.unless_witnessed(self.accepted(Damage::LastValueCut).collect())?;
+        Ok(proof.map(|tried| {
+            let finding = error(
                 "checker-accepts-truncated",
                 format!("the checker accepts output without its last value\n{}", tried.example()),
                 "make it read and check every value; if a shorter output is right, add an accepted solution that prints one",
-            )
+            );
+            Finding { severity, ..finding }
         }))
     }
 

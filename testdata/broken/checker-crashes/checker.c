@@ -1,0 +1,9 @@
+// Takes it for granted that there are two numbers.
+#include "jury.h"
+
+int main(int argc, char **argv) {
+    read_test(argv);
+    int x, y;
+    if (scanf("%d %d", &x, &y) != 2) abort();
+    return x == b && y == a && at_end() ? ACCEPT : REJECT;
+}

@@ -1,0 +1,10 @@
+// Finds no fault where there is nothing to read.
+#include "jury.h"
+
+int main(int argc, char **argv) {
+    read_test(argv);
+    printf("%d %d\n", a, b);
+    fflush(stdout);
+    if (ungetc(getchar(), stdin) == EOF) return ACCEPT;
+    return next_is(b) && next_is(a) && at_end() ? ACCEPT : REJECT;
+}

@@ -1,0 +1,1 @@
+../../../sound/solutions/accepted/swap.c

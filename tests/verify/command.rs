@@ -1,0 +1,110 @@
+//! Arguments, exit codes and the three forms of the report.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::common::{finish, folder, have, judge};
+use crate::support::{assert_clean, broken, changed, findings, read, text, verify};
+
+#[test]
+fn a_problem_that_cannot_be_loaded_does_not_stop_the_others() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let unloadable = folder(&[("problem.toml", "nmae = \"x\"")]);
+    let problems = [broken("invalid-test"), unloadable.path().into(), broken("sound")];
+    let finished = finish(judge().args(["verify", "--json"]).args(&problems));
+    let lines: Vec<Value> =
+        finished.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((finished.code, lines.len()), (2, 3));
+    assert_eq!(findings(&lines[0]), ["error invalid-test"]);
+    assert!(lines[1]["error"].is_object());
+    assert_eq!(lines[1]["problem"], unloadable.path().to_str().unwrap());
+    assert_eq!([&lines[2]["problem"], &lines[2]["submissions"][0]["verdict"]], ["sound", "AC"]);
+}
+
+#[test]
+fn a_warning_fails_only_a_strict_audit() {
+    if have(&["gcc"]) {
+        let code = |flags| verify(broken("missing-statement"), flags).code;
+        assert_eq!([code(&[]), code(&["--strict"])], [0, 1]);
+    }
+}
+
+#[test]
+fn the_matrix_has_a_row_for_each_solution() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let shown = finish(judge().arg("verify").arg(broken("unexpected-verdict"))).stdout;
+    let rows: Vec<Vec<&str>> =
+        shown.lines().skip(2).map(|line| line.split_whitespace().collect()).collect();
+    assert_eq!(rows[0], ["solution", "tests", "result", "time", "memory"]);
+    assert_eq!(rows[1][..4], ["✓", "accepted/swap.c", "AC", "AC"]);
+    assert_eq!(rows[2][..5], ["✗", "accepted/unswapped.c", "WA", "2/2", "WA"]);
+    assert!(shown.ends_with("\n1 error\n"), "{shown}");
+}
+
+#[test]
+fn a_solution_whose_compiler_is_missing_is_skipped() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let table = "[go]\ntool = [\"no-such-compiler\"]\n";
+    let problem =
+        changed("sound", &[("solutions/accepted/x.go", "package main"), ("languages.toml", table)]);
+    let mut command = judge();
+    command.env("JUDGE_LANGUAGES", problem.path().join("languages.toml"));
+    let finished = finish(command.args(["verify", "--json"]).arg(problem.path()));
+    assert_clean(&finished);
+    assert!(text(&finished.json()["notices"][0]).starts_with("skipped accepted/x.go: "));
+    assert_eq!(finished.json()["submissions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_too_slow_solution_stops_early_unless_all_tests_are_asked_for() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let runs = |flags| {
+        verify(broken("time-limit-loose"), flags).json()["submissions"][1]["tests"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    assert_eq!([runs(&[]), runs(&["--all"])], [1, 2]);
+}
+
+#[test]
+fn the_page_stands_alone_and_shows_the_setters_text_as_text() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let manifest = read(broken("sound/problem.toml")).replace("Swap", "<script>Swap");
+    let files =
+        [("problem.toml", &*manifest), ("solutions/accepted/unswapped <img>.c", "#error <iframe>")];
+    let (problem, out) = (changed("sound", &files), tempfile::tempdir().unwrap());
+    let report = out.path().join("new/report");
+    assert_eq!(verify(problem.path(), &["--html", report.to_str().unwrap()]).code, 1);
+
+    assert_eq!(fs::read_dir(&report).unwrap().count(), 1);
+    let page = read(report.join("index.html"));
+    for tag in ["script", "img", "iframe"] {
+        assert!(
+            page.contains(&format!("&#60;{tag}&#62;")) && !page.contains(&format!("<{tag}")),
+            "{tag}"
+        );
+    }
+    assert!(["src=", "<link", "url("].iter().all(|reference| !page.contains(reference)));
+    assert!(page.contains("<circle class=\"AC\"") && page.contains("limit 2 s"));
+}
+
+#[test]
+fn a_report_folder_that_cannot_be_made_is_refused_at_once() {
+    let blocked = folder(&[("file", "")]);
+    let finished =
+        verify(broken("sound"), &["--html", blocked.path().join("file").to_str().unwrap()]);
+    assert_eq!(finished.code, 2);
+    assert!(finished.stderr.contains("give --html a folder"), "{}", finished.stderr);
+}

@@ -1,0 +1,198 @@
+//! Problems where a probe is a right input or output, beside near twins where it is not.
+
+use crate::common::{folder, have};
+use crate::support::{assert_clean, changed, findings, verify};
+
+const ECHO: &str = "for (int byte; (byte = getchar()) != EOF;) putchar(byte);";
+const SILENT: &str = "";
+/// Inputs that are lists of numbers.
+const LISTS: [&str; 4] = ["7 8\n", "1 2 3 4 5 6 7\n", "90 80 70\n", "25 35 45 55 65\n"];
+/// Lists that start with their length.
+const COUNTED: [&str; 4] =
+    ["2\n7 8\n", "7\n1 2 3 4 5 6 7\n", "3\n90 80 70\n", "5\n25 35 45 55 65\n"];
+const AFTER_THE_COUNT: &str =
+    "while (getchar() != '\\n') {} for (int byte; (byte = getchar()) != EOF;) putchar(byte);";
+
+fn program(body: &str) -> String {
+    format!(
+        "#include <ctype.h>\n#include <stdio.h>\n#include <string.h>\nint main(int argc, char **argv) {{ {body} }}\n"
+    )
+}
+
+/// The findings about `role`, a checker or a validator, in a problem with nothing else of the kind.
+fn audit(role: &str, body: &str, inputs: &[&str], accepted: &[&str]) -> Vec<String> {
+    let mut files = vec![
+        ("problem.toml".to_owned(), format!("name = \"x\"\n[{role}]\nprogram = \"jury.c\"\n")),
+        ("jury.c".into(), program(body)),
+        ("statement.md".into(), "x".into()),
+    ];
+    files.extend(
+        inputs.iter().enumerate().map(|(n, input)| (format!("tests/{n}.in"), input.to_string())),
+    );
+    files.extend(
+        accepted
+            .iter()
+            .enumerate()
+            .map(|(n, body)| (format!("solutions/accepted/{n}.c"), program(body))),
+    );
+    let problem =
+        folder(&Vec::from_iter(files.iter().map(|(name, content)| (name.as_str(), content))));
+    let mut found = findings(&verify(problem.path(), &[]).json());
+    found.retain(|finding| finding != "warning missing-validator");
+    found
+}
+
+/// Accepts `least` or more numbers that are all in the answer.
+fn any_part(least: usize) -> String {
+    format!(
+        "FILE *answer = fopen(argv[2], \"r\"); char given[100] = {{0}}; long x; int count = 0, read;
+         while (fscanf(answer, \"%ld\", &x) == 1) given[x] = 1;
+         while ((read = scanf(\"%ld\", &x)) == 1 && x > 0 && x < 100 && given[x]) count++;
+         return read == EOF && count >= {least} ? 42 : 43;"
+    )
+}
+
+/// Accepts one line of these characters.
+fn one_line(characters: &str) -> String {
+    format!(
+        "char line[101]; int end = 0;
+         return scanf(\"%100[{characters}]%n\", line, &end) == 1 && getchar() == '\\n' && getchar() == EOF ? 42 : 43;"
+    )
+}
+
+const NOTHING: [&str; 0] = [];
+
+#[test]
+fn a_list_of_free_length_may_be_cut() {
+    if have(&["gcc"]) {
+        assert_eq!(audit("checker", &any_part(1), &LISTS, &[ECHO]), NOTHING);
+    }
+}
+
+#[test]
+fn any_part_of_a_whole_list_is_only_suspect_until_a_solution_prints_one() {
+    if have(&["gcc"]) {
+        let first = "int n, x; if (scanf(\"%d %d\", &n, &x) == 2) printf(\"%d\\n\", x);";
+        let audit = |accepted| audit("checker", &any_part(1), &COUNTED, accepted);
+        let (alone, with_witness) = ([AFTER_THE_COUNT], [AFTER_THE_COUNT, first]);
+        assert_eq!(audit(&alone), ["warning checker-accepts-truncated"]);
+        assert_eq!(audit(&with_witness), NOTHING);
+    }
+}
+
+#[test]
+fn a_checker_that_stops_where_the_output_does_is_caught() {
+    let zip = "FILE *answer = fopen(argv[2], \"r\"); long x, y; int count = 0, read;
+               while ((read = scanf(\"%ld\", &x)) == 1 && fscanf(answer, \"%ld\", &y) == 1 && x == y) count++;
+               return read == EOF && count > 0 ? 42 : 43;";
+    if have(&["gcc"]) {
+        assert_eq!(
+            audit("checker", zip, &COUNTED, &[AFTER_THE_COUNT]),
+            ["error checker-accepts-truncated"]
+        );
+    }
+}
+
+#[test]
+fn empty_output_is_right_if_an_accepted_solution_prints_it() {
+    if have(&["gcc"]) {
+        assert_eq!(
+            audit("checker", &any_part(0), &LISTS, &[ECHO]),
+            ["error checker-accepts-empty"]
+        );
+        assert_eq!(audit("checker", &any_part(0), &LISTS, &[ECHO, SILENT]), NOTHING);
+    }
+}
+
+#[test]
+fn an_answer_may_be_empty() {
+    let same = "FILE *answer = fopen(argv[2], \"r\"); int byte;
+                while ((byte = fgetc(answer)) == getchar()) if (byte == EOF) return 42;
+                return 43;";
+    if have(&["gcc"]) {
+        assert_eq!(audit("checker", same, &["0\n", "2\n7 8\n"], &[AFTER_THE_COUNT]), NOTHING);
+    }
+}
+
+#[test]
+fn any_text_may_be_a_right_output() {
+    if have(&["gcc"]) {
+        let names = ["Ada\n", "Alan Turing\n", "Grace B Hopper\n"];
+        assert_eq!(audit("checker", &one_line(" -~"), &names, &[ECHO]), NOTHING);
+    }
+}
+
+#[test]
+fn junk_is_no_way_to_say_no() {
+    let yes_or_else =
+        "char said[9] = \"\", right[9], extra; fscanf(fopen(argv[2], \"r\"), \"%8s\", right);
+                       if (scanf(\"%8s %c\", said, &extra) != 1) return 43;
+                       return !strcmp(said, \"YES\") == !strcmp(right, \"YES\") ? 42 : 43;";
+    let is_even = "int n; if (scanf(\"%d\", &n) == 1) puts(n % 2 ? \"NO\" : \"YES\");";
+    if have(&["gcc"]) {
+        assert_eq!(
+            audit("checker", yes_or_else, &["1\n", "2\n", "3\n"], &[is_even]),
+            ["error checker-accepts-junk"]
+        );
+    }
+}
+
+#[test]
+fn a_checker_that_needs_no_answer_is_probed_with_a_solutions_output() {
+    if have(&["gcc"]) {
+        let problem =
+            changed("checker-accepts-truncated", &[("tests/1.ans", ""), ("tests/2.ans", "\n")]);
+        assert_eq!(
+            findings(&verify(problem.path(), &[]).json()),
+            ["error checker-accepts-truncated"]
+        );
+    }
+}
+
+#[test]
+fn a_line_of_free_text_may_have_any_spacing() {
+    if have(&["gcc"]) {
+        assert_eq!(
+            audit("validator", &one_line(" -~"), &["Ada\n", "room 101\n"], &[ECHO]),
+            NOTHING
+        );
+        assert_eq!(audit("validator", &one_line("a-z "), &["ada\n", "alan\n"], &[ECHO]), NOTHING);
+    }
+}
+
+#[test]
+fn free_text_may_go_on_and_may_be_empty_if_a_test_is() {
+    let text = "for (int byte; (byte = getchar()) != EOF;) if (!isprint(byte) && byte != '\\n') return 43; return 42;";
+    if have(&["gcc"]) {
+        assert_eq!(audit("validator", text, &["", "one\ntwo 2\n"], &[ECHO]), NOTHING);
+        assert_eq!(
+            audit("validator", text, &["one\ntwo 2\n"], &[ECHO]),
+            ["error validator-accepts-empty"]
+        );
+    }
+}
+
+#[test]
+fn a_string_of_digits_may_start_with_zero() {
+    if have(&["gcc"]) {
+        assert_eq!(audit("validator", &one_line("01"), &["101\n", "0011\n"], &[ECHO]), NOTHING);
+    }
+}
+
+#[test]
+fn subtasks_may_share_a_test_unless_one_requires_the_other() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let manifest = "name = \"x\"\n[validator]\nprogram = \"validator.c\"\n\
+        [[group]]\nname = \"a\"\npoints = 1\nfiles = [\"tests/1.in\"]\n\
+        [[group]]\nname = \"b\"\npoints = 1\nfiles = [\"tests/[23].in\"]\n";
+    let with = |manifest: &str| {
+        verify(changed("duplicate-tests", &[("problem.toml", manifest)]).path(), &[])
+    };
+    assert_clean(&with(manifest));
+    assert_eq!(
+        findings(&with(&format!("{manifest}requires = [\"a\"]\n")).json()),
+        ["warning duplicate-tests"]
+    );
+}

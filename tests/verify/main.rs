@@ -1,0 +1,11 @@
+//! `judge verify` and `judge new`, from outside the binary.
+
+mod broken;
+mod bundled;
+mod command;
+#[path = "../common/mod.rs"]
+mod common;
+mod legitimate;
+mod new;
+mod reuse;
+mod support;

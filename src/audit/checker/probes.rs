@@ -241,7 +241,10 @@ impl<'a> Results<'a> {
         // The problem may ask for any part of a list, of which the jury prints the whole.
         let may_be_right = !ignores_the_end && self.always_accepts(Damage::FirstValueCut);
         let severity = if may_be_right { Severity::Warning } else { Severity::Error };
-        let proof = self.unless_witnessed(self.accepted(Damage::LastValueCut).collect())?;
+        // Where any text will do, so will a shorter one.
+        let is_picky = |tried: &&Tried| !self.accepts_on(Damage::JunkText, tried.specimen);
+        let proof =
+            self.unless_witnessed(self.accepted(Damage::LastValueCut).filter(is_picky).collect())?;
         Ok(proof.map(|tried| {
             let finding = error(
                 "checker-accepts-truncated",

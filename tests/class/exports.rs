@@ -1,0 +1,119 @@
+//! Finding students and their programs in what platforms export.
+
+use crate::common::have;
+use crate::{Grades, OVERFLOWS, RIGHT, zip};
+
+const USES_ADD: &str = r#"#include <stdio.h>
+#include "add.h"
+int main(void) { long long a, b; scanf("%lld %lld", &a, &b); printf("%lld\n", add(a, b)); }
+"#;
+const ADD_H: &str = "long long add(long long a, long long b);\n";
+const ADD_C: &str = "long long add(long long a, long long b) { return a + b; }\n";
+
+#[test]
+fn moodle_in_a_wrapping_folder() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let inner = zip(&[("lab/sum.c", RIGHT), ("__MACOSX/lab/._sum.c", "junk")]);
+    let files: [(&str, &[u8]); 5] = [
+        ("Lab 1/Ann Lee_11_assignsubmission_file_/my sum.c", RIGHT.as_bytes()),
+        ("Lab 1/Ann Lee_11_assignsubmission_onlinetext_/onlinetext.html", b"hello"),
+        ("Lab 1/Ann Lee_12_assignsubmission_file_/sum.c", OVERFLOWS.as_bytes()),
+        ("Lab 1/Jose\u{301} Ruiz_13_assignsubmission_file_lab.zip", &zip(&[("lab.zip", inner)])),
+        ("Lab 1/Marking guide.pdf", b""),
+    ];
+    let grades = Grades::of_files(&files, &[]);
+    assert_eq!(grades.scores(), ["Ann Lee (11): 100", "Ann Lee (12): 30", "José Ruiz: 100"]);
+    assert_eq!(grades.rows[2]["id"], "13");
+}
+
+#[test]
+fn canvas_with_several_files_and_renamed_ones() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let files = [
+        ("leeann_11_501_sum-2.c", USES_ADD),
+        ("leeann_11_502_add-1.h", ADD_H),
+        ("leeann_11_503_add.c", ADD_C),
+        ("ekbo_LATE_12_999_sum.c", OVERFLOWS),
+        ("ekbo_LATE_12_1000_sum-1.c", RIGHT),
+        ("roycy_13_text.html", ""),
+    ];
+    let grades = Grades::of_files(&files, &[]);
+    assert_eq!(grades.scores(), ["ekbo: 100", "leeann: 100", "roycy: 0"]);
+    grades.assert_note("ekbo", "passed over 1 earlier file; late");
+    assert_eq!(Grades::of_files(&files[3..], &["--plain-names"]).rows.len(), 3);
+}
+
+#[test]
+fn blackboard_and_brightspace_count_the_latest_attempt_with_code() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let blackboard = [
+        (
+            "Lab 1_a_lee_attempt_2027-01-09-10-00-00.txt",
+            "Name: Ann Lee (a_lee)\r\nAssignment: Lab 1",
+        ),
+        ("Lab 1_a_lee_attempt_2027-01-09-10-00-00_sum.c", OVERFLOWS),
+        ("Lab 1_a_lee_attempt_2027-01-10-09-00-00_sum.c", RIGHT),
+        ("Lab 1_a_lee_attempt_2027-01-11-09-00-00_report.pdf", ""),
+        ("Lab 1_b_lee_attempt_2027-01-09-10-00-00.txt", "Name: Bo Lee (b_lee)\n"),
+    ];
+    let brightspace = [
+        ("11-77 - Ann Lee - Dec 30, 2026 1159 PM/sum.c", OVERFLOWS),
+        ("11-77 - Ann Lee - Jan 2, 2027 105 PM - sum.c", RIGHT),
+        ("11-77 - Ann Lee - Jan 2, 2027 900 PM - report.pdf", ""),
+        ("12-77 - Bo Lee - Jan 2, 2027 900 AM - report.pdf", ""),
+        ("index.html", ""),
+    ];
+    for files in [blackboard, brightspace] {
+        let grades = Grades::of_files(&files, &[]);
+        assert_eq!(grades.scores(), ["Ann Lee: 100", "Bo Lee: 0"]);
+        grades.assert_note("Ann Lee", "attempt 2 of 3");
+    }
+}
+
+#[test]
+fn google_github_and_plain_names() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let scores =
+        |first, second| Grades::of_files(&[(first, RIGHT), (second, OVERFLOWS)], &[]).scores();
+    assert_eq!(scores("sum - Ann Lee.c", "main - Bo Ek.c"), ["Ann Lee: 100", "Bo Ek: 30"]);
+    let repositories = scores("lab-submissions/lab-ann/src/a.c", "lab-submissions/lab-bo-ek/a.c");
+    assert_eq!(repositories, ["ann: 100", "bo-ek: 30"]);
+    assert_eq!(scores("all/lab/ann.c", "all/lab/bo.c"), ["ann: 100", "bo: 30"]);
+    assert_eq!(scores("ann.c", "ann/a.c"), ["ann (ann): 30", "ann (ann.c): 100"]);
+    assert_eq!(scores("ann/main.c", "ann/old.c"), ["ann: 100"]);
+}
+
+#[test]
+fn the_program_is_found_among_other_files() {
+    if !have(&["gcc", "python3"]) {
+        return;
+    }
+    let files = [
+        ("ann/lab/run.py", "from adding import add\nprint(add(*map(int, input().split())))\n"),
+        ("ann/lab/adding.py", "def add(a: int, b: int) -> int:\n    return a + b\n"),
+        ("ann/lab/test_run.py", "import run\n"),
+        ("ann/lab/venv/site.py", "junk"),
+        ("bo/one.c", OVERFLOWS),
+        ("bo/two.c", RIGHT),
+        ("cy/solution.c", RIGHT),
+        ("cy/backup/solution.c", RIGHT),
+        ("cy/two.c", OVERFLOWS),
+    ];
+    let grades = Grades::of_files(&files, &[]);
+    assert_eq!(grades.scores(), ["ann: 100", "bo: 0", "cy: 100"]);
+    grades.assert_note("bo", "several programs: one.c, two.c");
+    grades.assert_note("cy", "solution.c out of");
+
+    let grades = Grades::of_files(&files, &["--file", "TWO.*"]);
+    assert_eq!(grades.scores(), ["ann: 0", "bo: 100", "cy: 30"]);
+    let grades = Grades::of_files(&files, &["--language", "python3"]);
+    grades.assert_note("cy", "no source file in Python 3");
+}

@@ -80,6 +80,10 @@ fn read(
     let program = (uploads.iter().filter(|(label, _)| !label.is_receipt).flat_map(items))
         .try_for_each(|item| gatherer.add(&item, from.as_deref_mut(), 0))
         .and_then(|()| {
+            // Of two copies of a file, the one nearer the top counts.
+            gatherer
+                .files
+                .sort_by_cached_key(|file| (file.name.matches('/').count(), file.name.clone()));
             let chosen = choose::program(&gatherer.files, &gatherer.others, rules, scratch);
             let (program, remark) =
                 chosen.map_err(|error| gatherer.unopened.first().cloned().unwrap_or(error))?;

@@ -88,7 +88,7 @@ fn the_overview_groups_students_by_the_tests_that_they_fail() {
         ("e.pdf", ""),
     ];
     let out = tempfile::tempdir().unwrap();
-    write_pages(problem(), common::folder(&files), out.path(), &[]);
+    write_pages(problem().path(), common::folder(&files).path(), out.path(), &[]);
     let overview = page(out.path(), "index.html");
     let links = |section: &str| {
         let section = section.split("</section>").next().unwrap();

@@ -89,7 +89,7 @@ impl Unpacker {
         let (mut kept, mut dropped) = (Vec::new(), Vec::new());
         for (entry, place) in entries.iter().zip(&places) {
             let path = into.join(place);
-            let unwritable = |cause| unwritable(&shown, entry, &cause);
+            let unwritable = |cause| unwritable(&shown, &entry.shown(), &cause);
             let folder = if entry.kind == Kind::Folder { Some(&*path) } else { path.parent() };
             fs::create_dir_all(folder.unwrap_or(into)).map_err(unwritable)?;
             match entry.kind {
@@ -104,7 +104,7 @@ impl Unpacker {
         }
         // Last, so that nothing is ever written through a link.
         for (entry, target, path) in kept {
-            symlink(target, path).map_err(|cause| unwritable(&shown, entry, &cause))?;
+            symlink(target, path).map_err(|cause| unwritable(&shown, &entry.shown(), &cause))?;
         }
         Ok(dropped)
     }
@@ -126,7 +126,7 @@ impl Unpacker {
 
     fn write(&mut self, archive: &mut Archive, entry: &Entry, path: &Path) -> Result<()> {
         let shown = archive.shown().to_owned();
-        let unwritable = |cause| unwritable(&shown, entry, &cause);
+        let unwritable = |cause| unwritable(&shown, &entry.shown(), &cause);
         let is_executable = entry.is_executable && self.links == Links::KeepInside;
         let mode = if is_executable { 0o755 } else { 0o644 };
         let mut options = File::options();
@@ -191,8 +191,9 @@ fn damaged(archive: &str, cause: &io::Error) -> Error {
         .remedy("download or pack it again, as a zip or tar.gz")
 }
 
-fn unwritable(archive: &str, entry: &Entry, cause: &io::Error) -> Error {
-    let what = format!("unpack {} from {archive}", entry.shown());
+/// Tells a name that no file can have from a disk that fails.
+pub fn unwritable(archive: &str, name: &str, cause: &io::Error) -> Error {
+    let what = format!("unpack {name} from {archive}");
     match cause.kind() {
         ErrorKind::AlreadyExists | ErrorKind::NotADirectory | ErrorKind::IsADirectory => {
             Error::input(format!("cannot {what}: another entry has its place"))

@@ -140,7 +140,7 @@ impl Archive {
         let mut target = Vec::new();
         let read = self.content(entry)?.take(LONGEST_PATH as u64).read_to_end(&mut target);
         read.map_err(|cause| damaged(&self.shown, &cause))?;
-        Ok(decode(&target))
+        Ok(with_slashes(&target))
     }
 }
 
@@ -205,11 +205,11 @@ fn list_tar(source: impl Read, shown: &str, limits: Limits) -> Result<(Vec<Entry
     let (mut entries, mut contents, mut bytes) = (Vec::new(), HashMap::new(), 0u64);
     for (index, listed) in tar.entries().map_err(failed)?.enumerate() {
         let listed = listed.map_err(failed)?;
-        let name = decode(&listed.path_bytes());
+        let name = with_slashes(&listed.path_bytes());
         bytes = bytes.saturating_add(listed.size()).saturating_add(name.len() as u64);
         limits.check(shown, index + 1, bytes)?;
         allowance.set(listed.size() + LARGEST_TAR_HEADERS);
-        let target = listed.link_name_bytes().map(|target| decode(&target));
+        let target = listed.link_name_bytes().map(|target| with_slashes(&target));
         let own = (listed.raw_file_position(), listed.size());
         let unreadable = |what: &str| {
             failed(io::Error::other(format!("{} is {what}", text::clip(name.as_bytes(), 100))))
@@ -236,8 +236,12 @@ fn list_tar(source: impl Read, shown: &str, limits: Limits) -> Result<(Vec<Entry
     Ok((entries, Data::Tar(copy)))
 }
 
+fn with_slashes(name: &[u8]) -> String {
+    decode(name).replace('\\', "/")
+}
+
 /// A name in UTF-8, or else in Windows-1252.
 pub fn decode(name: &[u8]) -> String {
     let legacy = || encoding_rs::WINDOWS_1252.decode_without_bom_handling(name).0;
-    str::from_utf8(name).map_or_else(|_| legacy(), Into::into).replace('\\', "/")
+    str::from_utf8(name).map_or_else(|_| legacy(), Into::into).into()
 }

@@ -9,13 +9,14 @@ use regex_lite::Regex;
 
 use super::gather::File;
 use super::{Rules, listed};
-use crate::error::{Doing, Error, Result};
+use crate::archive;
+use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::program::Source;
 use crate::text;
 
 /// After the problem's id, the names that mark the program among several.
-const PREFERRED: [&str; 4] = ["main", "__main__", "solution", "sol"];
+const PREFERRED: [&str; 3] = ["solution", "sol", "main"];
 const LISTED: usize = 5;
 
 struct Candidate<'a> {
@@ -23,6 +24,8 @@ struct Candidate<'a> {
     language: &'a Arc<Language>,
     /// Whether it defines `main`, for a compiled language.
     has_main: bool,
+    /// The words on its lines that bring in other files, for a script.
+    imports: HashSet<&'a str>,
 }
 
 impl Candidate<'_> {
@@ -36,6 +39,22 @@ impl Candidate<'_> {
 
     fn is_script(&self) -> bool {
         self.language.compile.is_empty()
+    }
+
+    /// Whether it names the other script, or the package that holds it.
+    fn imports(&self, other: &Self) -> bool {
+        let folders = other.file.name.rsplit('/').skip(1).take(1);
+        let is_packaged = other.path().parent() != self.path().parent();
+        let mut names = folders.filter(|_| is_packaged).chain([other.stem()]);
+        self.is_script()
+            && self.language.claims(other.path())
+            && self.file.name != other.file.name
+            && names.any(|name| self.imports.contains(name))
+    }
+
+    /// How many folders lead to both.
+    fn nearness(&self, other: &Self) -> usize {
+        self.path().iter().zip(other.path()).take_while(|(own, other)| own == other).count()
     }
 
     /// Unit tests and build scripts.
@@ -78,25 +97,37 @@ pub fn program(
 }
 
 fn candidate<'a>(file: &'a File, rules: &'a Rules) -> Option<Candidate<'a>> {
-    static MAIN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)^(?:[^/*\n]*\s)?main\s*\(").expect("a valid pattern"));
     let path = Path::new(&file.name);
     let language = match rules.language {
         Some(language) => Some(language).filter(|language| language.claims(path))?,
         None => rules.languages.of_file(path, &file.bytes)?,
     };
-    let mentions = |line: &&[u8]| memchr::memmem::find(line, b"main").is_some();
-    let mut lines = file.bytes.split(|&byte| byte == b'\n').filter(mentions);
-    let has_main = lines.any(|line| MAIN.is_match(&String::from_utf8_lossy(line)));
-    Some(Candidate { file, language, has_main })
+    let has_main = defines_main(&file.bytes);
+    Some(Candidate { file, language, has_main, imports: imported_words(&file.bytes) })
+}
+
+fn defines_main(source: &[u8]) -> bool {
+    static MAIN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(^|\s)main\s*\(").expect("a valid pattern"));
+    let code = lines(source).filter_map(|line| line.split("//").next());
+    code.filter(|line| line.contains("main") && !line.trim_start().starts_with('*'))
+        .any(|line| MAIN.is_match(line))
+}
+
+fn imported_words(source: &[u8]) -> HashSet<&str> {
+    let brings_in = |line: &&str| ["import", "from ", "require("].iter().any(|word| line.contains(word));
+    let words = |line| str::split(line, |c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+    lines(source).filter(brings_in).flat_map(words).collect()
+}
+
+fn lines(source: &[u8]) -> impl Iterator<Item = &str> {
+    source.utf8_chunks().flat_map(|chunk| chunk.valid().lines())
 }
 
 /// The files that could start a program, without copies.
 fn starters<'a>(candidates: &'a [Candidate<'a>], rules: &Rules) -> Vec<&'a Candidate<'a>> {
-    let imports: Vec<_> = candidates.iter().map(imported_words).collect();
     let is_imported = |one: &Candidate| {
-        let mut all = candidates.iter().zip(&imports);
-        all.any(|(other, words)| other.file.name != one.file.name && words.contains(one.stem()))
+        candidates.iter().any(|other| !other.is_scaffolding() && other.imports(one))
     };
     let mut starters: Vec<&Candidate> =
         candidates.iter().filter(|candidate| rules.allows(&candidate.file.name)).collect();
@@ -114,14 +145,25 @@ fn starters<'a>(candidates: &'a [Candidate<'a>], rules: &Rules) -> Vec<&'a Candi
     starters
 }
 
-/// The words on a script's lines that bring in other files. A unit test's do not count.
-fn imported_words<'a>(candidate: &Candidate<'a>) -> HashSet<&'a str> {
-    let is_read = candidate.is_script() && !candidate.is_scaffolding();
-    let text = candidate.file.bytes.utf8_chunks().map(|chunk| chunk.valid()).filter(|_| is_read);
-    let lines = text
-        .flat_map(str::lines)
-        .filter(|line| line.contains("import") || line.contains("require("));
-    lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect()
+/// The sources that belong to the starter's program, and not to another exercise or a backup.
+fn modules<'a>(starter: &'a Candidate, candidates: &'a [Candidate]) -> Vec<&'a File> {
+    let mut others: Vec<&Candidate> = (candidates.iter())
+        .filter(|other| other.file.name != starter.file.name && starter.language.claims(other.path()))
+        .collect();
+    if starter.is_script() {
+        let (mut reached, mut next) = (vec![starter], 0);
+        while let Some(&script) = reached.get(next) {
+            reached.extend(others.extract_if(.., |other| script.imports(other)));
+            next += 1;
+        }
+        return reached[1..].iter().map(|module| module.file).collect();
+    }
+    let (rivals, modules): (Vec<_>, Vec<_>) = others.into_iter().partition(|other| other.has_main);
+    let is_own = |module: &&Candidate| {
+        let is_nearer = |rival: &&Candidate| rival.nearness(module) > starter.nearness(module);
+        !module.is_scaffolding() && !rivals.iter().any(is_nearer)
+    };
+    modules.into_iter().filter(is_own).map(|module| module.file).collect()
 }
 
 /// The starter with the modules and headers that may belong to it.
@@ -133,19 +175,12 @@ fn assemble(
     scratch: &Path,
 ) -> Result<Source> {
     let language = starter.language;
-    let is_module = |other: &&Candidate| {
-        language.claims(other.path())
-            && other.file.name != starter.file.name
-            && !other.is_scaffolding()
-            && (other.is_script() || !other.has_main)
-    };
-    let modules = candidates.iter().filter(is_module).map(|module| module.file);
     let headers = files.iter().filter(|file| language.accompanies(file.name.as_ref()));
     // Where the tool is given one file, it looks for the others from there.
     let is_rooted = language.uses("{entry}");
     let home = starter.path().parent().filter(|_| is_rooted).unwrap_or("".as_ref());
     let mut seen = HashSet::new();
-    let parts: Vec<(&Path, &File)> = (modules.chain(headers))
+    let parts: Vec<(&Path, &File)> = (modules(starter, candidates).into_iter().chain(headers))
         .filter_map(|file| Some((Path::new(&file.name).strip_prefix(home).ok()?, file)))
         .filter(|(path, file)| is_rooted || language.accompanies(path) || seen.insert(&file.bytes))
         .collect();
@@ -157,11 +192,16 @@ fn assemble(
     let entry = if is_rooted { &main } else { starter.path() };
     let folder = scratch.join("program");
     for (path, file) in parts.into_iter().chain([(entry, starter.file)]) {
-        let path = folder.join(path);
-        let made = fs::create_dir_all(path.parent().unwrap_or(&folder));
-        made.and_then(|()| fs::write(&path, &file.bytes)).doing("lay out a hand-in's files")?;
+        let place = folder.join(path);
+        let made = fs::create_dir_all(place.parent().unwrap_or(&folder));
+        made.and_then(|()| fs::write(&place, &file.bytes)).map_err(|cause| {
+            archive::unwritable("the hand-in", &text::clip(file.name.as_bytes(), 100), &cause)
+        })?;
     }
-    Source::read(&folder, rules.languages, Some(language))
+    Source::read(&folder, rules.languages, Some(language)).map_err(|error| Error {
+        message: error.message.replace(&text::path(&folder), "the hand-in"),
+        ..error
+    })
 }
 
 fn nothing_gradable(files: &[File], others: &[String], rules: &Rules) -> Error {

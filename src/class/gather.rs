@@ -10,10 +10,11 @@ use crate::error::{Error, Result};
 use crate::text;
 use crate::units::MIB;
 
-const UNPACKED: Limits = Limits { entries: 10_000, bytes: 64 * MIB, depth: 1 };
+const UNPACKED: Limits = Limits { entries: 100_000, bytes: 64 * MIB, depth: 1 };
 const SOURCES: Limits = Limits { entries: 256, bytes: 4 * MIB, depth: 1 };
 /// Archives inside archives.
 const DEEPEST_NESTING: usize = 3;
+const MOST_ARCHIVES: usize = 32;
 
 pub struct File {
     /// Its path in the hand-in, with `/` between the parts.
@@ -26,6 +27,7 @@ pub struct Gatherer<'a> {
     scratch: &'a Path,
     unpacker: Unpacker,
     extracted: usize,
+    archives: usize,
     /// The entries and bytes that the student's own archives declare.
     declared: (usize, u64),
     source_bytes: u64,
@@ -44,6 +46,7 @@ impl<'a> Gatherer<'a> {
             scratch,
             unpacker: Unpacker::new(UNPACKED, Links::Drop),
             extracted: 0,
+            archives: 0,
             declared: (0, 0),
             source_bytes: 0,
             files: Vec::new(),
@@ -66,8 +69,9 @@ impl<'a> Gatherer<'a> {
                 self.files.push(File { name, bytes });
             }
             _ if archive::stem(&name).is_some() => {
-                if nesting == DEEPEST_NESTING {
-                    return Err(Error::input(format!("{shown} is packed in too many archives"))
+                self.archives += 1;
+                if nesting == DEEPEST_NESTING || self.archives > MOST_ARCHIVES {
+                    return Err(Error::input(format!("the hand-in holds too many archives: {shown}"))
                         .remedy("pack the source files once"));
                 }
                 let path = self.on_disk(item, from)?;

@@ -23,6 +23,9 @@ pub struct Label {
     pub serial: Option<u64>,
 }
 
+/// More files than this, with nobody else's beside them, are taken for a class's.
+pub const FILES_OF_A_STUDENT: usize = 5;
+
 type Reading = fn(&Captures) -> Label;
 
 static PLATFORMS: LazyLock<[(Regex, Reading); 4]> = LazyLock::new(|| {
@@ -51,9 +54,11 @@ pub fn labels(names: &[&str]) -> Vec<Option<Label>> {
         PLATFORMS.iter().find_map(|(pattern, reading)| Some(reading(&pattern.captures(name)?)))
     };
     let mut labels: Vec<Option<Label>> = names.iter().map(read).collect();
-    // `cs_101_2027_ann.py` only looks like Canvas's work, where no two files have one number.
-    let mut seen = HashSet::new();
-    if !labels.iter().flatten().filter_map(|label| label.serial).all(|serial| seen.insert(serial)) {
+    // `cs_101_2027_ann.py` only looks like Canvas's work: it would make a whole class one student.
+    let numbered: Vec<&Label> = labels.iter().flatten().filter(|one| one.serial.is_some()).collect();
+    let serials: HashSet<_> = numbered.iter().map(|label| label.serial).collect();
+    let is_one_student = numbered.iter().all(|label| label.owner == numbered[0].owner);
+    if is_one_student && (serials.len() < numbered.len() || numbered.len() > FILES_OF_A_STUDENT) {
         labels.iter_mut().for_each(|label| _ = label.take_if(|label| label.serial.is_some()));
     }
     labels

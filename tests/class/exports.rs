@@ -92,6 +92,25 @@ fn google_github_and_plain_names() {
 }
 
 #[test]
+fn other_exercises_do_not_spoil_the_chosen_one() {
+    if !have(&["gcc", "python3"]) {
+        return;
+    }
+    let files = [
+        ("ann/one/main.c", OVERFLOWS),
+        ("ann/one/add.c", "does not compile"),
+        ("ann/two/main.c", USES_ADD),
+        ("ann/two/add.c", ADD_C),
+        ("ann/two/add.h", ADD_H),
+        ("bo/two/main.py", "import tools\nprint(tools.add(*map(int, input().split())))\n"),
+        ("bo/two/tools/__init__.py", "from .adding import add\n"),
+        ("bo/two/tools/adding.py", "from operator import add\n"),
+        ("bo/two/draft.py", "does not compile"),
+    ];
+    assert_eq!(Grades::of_files(&files, &["--file", "two/main.*"]).scores(), ["ann: 100", "bo: 100"]);
+}
+
+#[test]
 fn the_program_is_found_among_other_files() {
     if !have(&["gcc", "python3"]) {
         return;

@@ -60,6 +60,21 @@ fn an_unsafe_path_in_the_export_costs_only_its_student() {
 }
 
 #[test]
+fn odd_names_stay_names() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let outside = tempfile::tempdir().unwrap();
+    let backslashed = format!("ann/{}\\escaped.h", outside.path().to_str().unwrap().replace('/', "\\"));
+    let too_long = zip(&[("a.c", RIGHT), (&format!("{}.h", "x".repeat(300)), "")]);
+    let files = [("ann/a.c", RIGHT.into()), (&backslashed, vec![]), ("bo\x1b[2J\n.zip", too_long)];
+    let grades = Grades::of(&mut grade(problem().path(), common::folder(&files).path()), 0);
+    assert_eq!(grades.scores(), ["ann: 100", "bo\\x1b[2J: 0"]);
+    assert!(grades.rows[1]["note"].contains("the name is too long"));
+    assert!(!outside.path().join("escaped.h").exists());
+}
+
+#[test]
 fn a_student_cannot_borrow_anothers_work() {
     if !have(&["gcc"]) {
         return;

@@ -115,7 +115,8 @@ fn defines_main(source: &[u8]) -> bool {
 }
 
 fn imported_words(source: &[u8]) -> HashSet<&str> {
-    let brings_in = |line: &&str| ["import", "from ", "require("].iter().any(|word| line.contains(word));
+    let brings_in =
+        |line: &&str| ["import", "from ", "require("].iter().any(|word| line.contains(word));
     let words = |line| str::split(line, |c: char| !c.is_alphanumeric() && c != '_' && c != '-');
     lines(source).filter(brings_in).flat_map(words).collect()
 }
@@ -148,7 +149,9 @@ fn starters<'a>(candidates: &'a [Candidate<'a>], rules: &Rules) -> Vec<&'a Candi
 /// The sources that belong to the starter's program, and not to another exercise or a backup.
 fn modules<'a>(starter: &'a Candidate, candidates: &'a [Candidate]) -> Vec<&'a File> {
     let mut others: Vec<&Candidate> = (candidates.iter())
-        .filter(|other| other.file.name != starter.file.name && starter.language.claims(other.path()))
+        .filter(|other| {
+            other.file.name != starter.file.name && starter.language.claims(other.path())
+        })
         .collect();
     if starter.is_script() {
         let (mut reached, mut next) = (vec![starter], 0);

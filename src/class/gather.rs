@@ -71,8 +71,10 @@ impl<'a> Gatherer<'a> {
             _ if archive::stem(&name).is_some() => {
                 self.archives += 1;
                 if nesting == DEEPEST_NESTING || self.archives > MOST_ARCHIVES {
-                    return Err(Error::input(format!("the hand-in holds too many archives: {shown}"))
-                        .remedy("pack the source files once"));
+                    return Err(Error::input(format!(
+                        "the hand-in holds too many archives: {shown}"
+                    ))
+                    .remedy("pack the source files once"));
                 }
                 let path = self.on_disk(item, from)?;
                 match Archive::open(&path, shown, UNPACKED) {

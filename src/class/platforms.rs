@@ -55,7 +55,8 @@ pub fn labels(names: &[&str]) -> Vec<Option<Label>> {
     };
     let mut labels: Vec<Option<Label>> = names.iter().map(read).collect();
     // `cs_101_2027_ann.py` only looks like Canvas's work: it would make a whole class one student.
-    let numbered: Vec<&Label> = labels.iter().flatten().filter(|one| one.serial.is_some()).collect();
+    let numbered: Vec<&Label> =
+        labels.iter().flatten().filter(|one| one.serial.is_some()).collect();
     let serials: HashSet<_> = numbered.iter().map(|label| label.serial).collect();
     let is_one_student = numbered.iter().all(|label| label.owner == numbered[0].owner);
     if is_one_student && (serials.len() < numbered.len() || numbered.len() > FILES_OF_A_STUDENT) {

@@ -111,7 +111,8 @@ fn wrapper(uploads: &[Upload], rules: &Rules) -> Option<usize> {
     let stems: HashSet<String> = (children.iter().filter(|child| is_candidate(child)))
         .map(|child| stem(child).to_lowercase())
         .collect();
-    let is_program = stems.len() <= platforms::FILES_OF_A_STUDENT && ["main", "src", "solution"].iter().any(|stem| stems.contains(*stem));
+    let is_program = stems.len() <= platforms::FILES_OF_A_STUDENT
+        && ["main", "src", "solution"].iter().any(|stem| stems.contains(*stem));
     let holds_class = platform_labels(&children, rules).iter().any(Option::is_some)
         || !is_program && (stems.len() > 1 || children.iter().any(Upload::is_folder));
     holds_class.then_some(position)

@@ -107,7 +107,10 @@ fn other_exercises_do_not_spoil_the_chosen_one() {
         ("bo/two/tools/adding.py", "from operator import add\n"),
         ("bo/two/draft.py", "does not compile"),
     ];
-    assert_eq!(Grades::of_files(&files, &["--file", "two/main.*"]).scores(), ["ann: 100", "bo: 100"]);
+    assert_eq!(
+        Grades::of_files(&files, &["--file", "two/main.*"]).scores(),
+        ["ann: 100", "bo: 100"]
+    );
 }
 
 #[test]

@@ -65,7 +65,8 @@ fn odd_names_stay_names() {
         return;
     }
     let outside = tempfile::tempdir().unwrap();
-    let backslashed = format!("ann/{}\\escaped.h", outside.path().to_str().unwrap().replace('/', "\\"));
+    let backslashed =
+        format!("ann/{}\\escaped.h", outside.path().to_str().unwrap().replace('/', "\\"));
     let too_long = zip(&[("a.c", RIGHT), (&format!("{}.h", "x".repeat(300)), "")]);
     let files = [("ann/a.c", RIGHT.into()), (&backslashed, vec![]), ("bo\x1b[2J\n.zip", too_long)];
     let grades = Grades::of(&mut grade(problem().path(), common::folder(&files).path()), 0);

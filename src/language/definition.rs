@@ -34,7 +34,7 @@ pub struct Language {
     pub linkers: Vec<String>,
     pub setup: Vec<String>,
     pub compile: Vec<String>,
-    pub retry: Option<Retry>,
+    pub retry: Vec<Retry>,
     pub precompiled_header: Option<String>,
     pub check: Vec<String>,
     pub run: Vec<String>,
@@ -62,6 +62,23 @@ pub enum Naming {
 pub struct Retry {
     pub when: Vec<String>,
     pub without: Vec<String>,
+    #[serde(default)]
+    pub with: Vec<String>,
+}
+
+impl Retry {
+    /// The changed command, if it has any of the words to drop.
+    pub fn change(&self, words: &[String], flags: &[String]) -> Option<Vec<String>> {
+        let mut words: Vec<String> = words
+            .iter()
+            .flat_map(|word| if word == "{flags}" { flags } else { std::slice::from_ref(word) })
+            .cloned()
+            .collect();
+        let first = words.iter().position(|word| self.without.contains(word))?;
+        words.retain(|word| !self.without.contains(word));
+        words.splice(first..first, self.with.iter().cloned());
+        Some(words)
+    }
 }
 
 impl Language {

@@ -13,7 +13,7 @@ use super::{Program, Source, Worker, java, jury, locked, precompiled};
 use crate::error::{DISK_FULL_REMEDY, Doing, Error, Result};
 use crate::language::{Language, Toolchain};
 use crate::problem::{Allowance, Limits};
-use crate::sandbox::{Ending, Scratch, Stop, View};
+use crate::sandbox::{Ending, Scratch, Stderr, Stop, View};
 use crate::store::Key;
 use crate::text;
 use crate::units::{self, MIB};
@@ -58,12 +58,14 @@ pub(super) struct Outcome {
     pub message: Vec<u8>,
     /// The limit that ended it, in words. Such an outcome may differ next time.
     pub limit: Option<String>,
+    stderr: Stderr,
     scratch: Scratch,
 }
 
 impl Outcome {
     fn says(&self, words: &str) -> bool {
-        memchr::memmem::find(&self.message, words.as_bytes()).is_some()
+        self.stderr.contains(words)
+            || memchr::memmem::find(&self.message, words.as_bytes()).is_some()
     }
 }
 
@@ -161,7 +163,7 @@ impl Worker<'_> {
         Ok((record, entry))
     }
 
-    /// Tries the quickest way first. Only the plain way may reject a source.
+    /// Tries the quickest way first, and rejects a source only when every way does.
     fn attempt(&mut self, job: Job, source: &Source) -> Result<Outcome> {
         let language = job.language;
         if let Some(header) = precompiled::for_source(self, job, source) {
@@ -175,21 +177,19 @@ impl Worker<'_> {
             .then(|| self.support(Job { words: &language.setup, files: &[], ..job }))
             .transpose()?;
         let job = Job { support: support.as_deref(), ..job };
-        let outcome = self.run_tool(job)?;
-        match &language.retry {
-            Some(retry)
-                if !outcome.succeeded && retry.when.iter().any(|words| outcome.says(words)) =>
+        let mut outcome = self.run_tool(job)?;
+        let (mut words, first_message) = (job.words.to_vec(), outcome.message.clone());
+        for retry in &language.retry {
+            if !outcome.succeeded
+                && outcome.limit.is_none()
+                && retry.when.iter().any(|phrase| outcome.says(phrase))
+                && let Some(changed) = retry.change(&words, &language.flags)
             {
-                let words: Vec<String> = job
-                    .words
-                    .iter()
-                    .filter(|word| !retry.without.contains(word))
-                    .cloned()
-                    .collect();
-                self.run_tool(Job { words: &words, ..job })
+                words = changed;
+                outcome = self.run_tool(Job { words: &words, ..job })?;
             }
-            _ => Ok(outcome),
         }
+        Ok(Outcome { message: first_message, ..outcome })
     }
 
     /// A compile error means nothing from a toolchain that rejects its own sample.
@@ -277,7 +277,8 @@ impl Worker<'_> {
                 &format!("{}/", cell.scratch_path()),
                 "",
             );
-            let mut outcome = Outcome { succeeded: false, message, limit: None, scratch };
+            let mut outcome =
+                Outcome { succeeded: false, message, limit: None, stderr: ran.stderr, scratch };
             let too_large = ran.usage.ending == Ending::Signal(libc::SIGXFSZ)
                 || (ran.usage.ending != Ending::Exit(0)
                     && ["File size limit exceeded", "File too large"]

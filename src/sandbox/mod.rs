@@ -20,11 +20,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-pub use capture::{Captured, StderrPipe};
+pub use capture::{Captured, Stderr, StderrPipe};
 pub use cell::{Cell, News, View};
 pub use cores::{Core, claim_cores, physical_cores};
 pub use facts::{Command, Ending, Limits, Progress, Stop, THREAD_CAP, Usage};
 pub use helper::run_if_helper;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 pub use scratch::Scratch;
 use serde::{Deserialize, Serialize};
 
@@ -87,6 +88,9 @@ impl Sandbox {
     /// Opens the named tier, or else the best one that confines. No program sees `hidden`,
     /// even where it lies inside a system folder. `vacant` is a folder on disk that stays empty.
     pub fn new(named: Option<Tier>, hidden: Vec<PathBuf>, vacant: PathBuf) -> Result<Self> {
+        // Each worker holds a dozen descriptors or more, which on many cores passes the usual soft limit.
+        let open_files = getrlimit(Resource::Nofile);
+        _ = setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files });
         let delegation = Delegation::claim();
         let hidden = hidden.iter().filter_map(|path| path.canonicalize().ok()).collect();
         let candidates = named.map_or(vec![Tier::Namespaces, Tier::Landlock], |tier| vec![tier]);

@@ -67,14 +67,18 @@ impl Store {
                 })?
             }
         };
-        Self::at(&folder, limit.saturating_mul(MIB)).map_err(|cause| {
-            let error = Error::io(format_args!("use the cache in {}", text::path(&folder)), &cause);
-            if error.remedy.is_some() {
-                error
-            } else {
-                error.remedy("set JUDGE_CACHE to a folder that you may write to")
-            }
-        })
+        let boot = fs::read("/proc/sys/kernel/random/boot_id").unwrap_or_default();
+        Self::at(&folder, limit.saturating_mul(MIB))
+            .and_then(|store| store.recover(&boot).map(|()| store))
+            .map_err(|cause| {
+                let error =
+                    Error::io(format_args!("use the cache in {}", text::path(&folder)), &cause);
+                if error.remedy.is_some() {
+                    error
+                } else {
+                    error.remedy("set JUDGE_CACHE to a folder that you may write to")
+                }
+            })
     }
 
     fn at(folder: &Path, limit: u64) -> io::Result<Self> {

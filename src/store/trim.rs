@@ -16,6 +16,8 @@ use crate::error::Result;
 pub const ALIVE: &str = "alive";
 /// An entry used this recently may be between being found and being put to work.
 const IN_HAND: Duration = Duration::from_secs(600);
+/// Four times as long as the kernel by default leaves data unwritten.
+const WRITTEN_WITHIN: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, Default, serde::Serialize)]
 pub struct Contents {
@@ -52,6 +54,28 @@ impl Store {
             write_tally(tally, self.evict(0, in_use_since, &|_| true)?)
         })
         .map_err(|cause| self.failure(&cause))
+    }
+
+    /// Entries are not synced, so a power cut can leave the newest ones empty or torn.
+    /// The first judge after each boot drops those.
+    pub(super) fn recover(&self, boot: &[u8]) -> io::Result<()> {
+        let marker = self.root.join("boot");
+        let last_boot = fs::read(&marker).ok();
+        if last_boot.as_deref() == Some(boot) {
+            return Ok(());
+        }
+        self.exclusively(|tally, in_use_since| {
+            if let Some(newest) =
+                self.entries()?.iter().map(|entry| entry.used).max().filter(|_| last_boot.is_some())
+            {
+                write_tally(
+                    tally,
+                    self.evict(0, in_use_since, &|entry| entry.used + WRITTEN_WITHIN > newest)?,
+                )?;
+            }
+            fs::write(&marker, boot)?;
+            File::open(&marker)?.sync_all()
+        })
     }
 
     /// For a judge that runs for long: once it has added enough, trims the entries that it can spare.
@@ -184,6 +208,19 @@ mod tests {
             .map(|(name, hours)| put_aged(&store, name, hours));
         store.trim_midway(|path| !path.ends_with(keys[0].to_string()));
         assert_eq!(keys.map(|key| store.exists(key)), [true, false, true]);
+    }
+
+    #[test]
+    fn a_reboot_drops_only_the_newest_entries() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::at(folder.path(), u64::MAX).unwrap();
+        let keys = [("older", 6), ("newest", 5)].map(|(name, hours)| put_aged(&store, name, hours));
+        for (boot, kept) in
+            [("first", [true, true]), ("first", [true, true]), ("second", [true, false])]
+        {
+            store.recover(boot.as_bytes()).unwrap();
+            assert_eq!(keys.map(|key| store.exists(key)), kept);
+        }
     }
 
     #[test]

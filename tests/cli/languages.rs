@@ -125,3 +125,24 @@ fn a_source_named_like_a_standard_module_does_not_shadow_it() {
         exits(0, &mut judge_in(&folder, "run p string.py"));
     }
 }
+
+#[test]
+fn rust_of_either_edition_compiles() {
+    let older = r#"fn main() { let gen = 42; println!("{gen}"); }"#;
+    let newer = r#"fn main() { if let Some(n) = Some(42) && n > 0 { println!("{n}"); } }"#;
+    exits(
+        0,
+        &mut judge_in(
+            &workspace(&[("older.rs", older), ("newer.rs", newer)]),
+            "run p older.rs newer.rs",
+        ),
+    );
+}
+
+#[test]
+fn globals_too_large_to_link_statically_still_link() {
+    if have(&["gcc"]) {
+        let source = "#include <stdio.h>\nstatic volatile char big[3000000000];\nint main(void) { printf(\"%d\", big[7] + 42); }";
+        exits(0, &mut judge_in(&workspace(&[("a.c", source)]), "run p a.c"));
+    }
+}

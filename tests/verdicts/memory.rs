@@ -177,9 +177,9 @@ fn javascript_recurses_a_million_deep() {
 #[test]
 fn a_tiny_program_has_a_tiny_figure() {
     needs!("gcc");
-    // It needs under 2 MiB however it is linked. The rest would be the size of whatever started it.
+    // It needs under 2 MiB however it is linked. A fork adds the private pages of a debug helper.
     let graded = within(64, "heap 0").grade(TOUCH);
-    assert!((1.0..3072.0).contains(&graded.is("AC").figure("memory_kib")), "{graded}");
+    assert!((1.0..6144.0).contains(&graded.is("AC").figure("memory_kib")), "{graded}");
 }
 
 #[test]

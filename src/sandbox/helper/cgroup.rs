@@ -88,6 +88,23 @@ impl Cgroup<'_> {
         self.sum("memory.stat", &["anon", "shmem"])
     }
 
+    /// The most that it ever held, less the page cache and the kernel's share. Unknown before
+    /// Linux 5.19, and once the limit has made the kernel drop some of the cache.
+    pub fn peak(&self) -> Option<u64> {
+        let peak: u64 = self
+            .open("memory.peak", OFlags::RDONLY)
+            .and_then(io::read_to_string)
+            .ok()?
+            .trim()
+            .parse()
+            .ok()?;
+        let cache =
+            self.sum("memory.stat", &["file"]).saturating_sub(self.sum("memory.stat", &["shmem"]));
+        // Page tables are gone with their processes, and the kernel charges in batches.
+        let kernel = self.sum("memory.stat", &["kernel"]) + peak / 256 + (2 << 20);
+        (self.sum("memory.events", &["max"]) == 0).then(|| peak.saturating_sub(cache + kernel))
+    }
+
     /// Whether its own limit, and not the machine's, had the kernel kill it.
     pub fn ran_out_of_memory(&self) -> bool {
         self.sum("memory.events", &["oom"]) > 0 && self.sum("memory.events", &["oom_kill"]) > 0

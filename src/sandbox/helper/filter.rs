@@ -101,7 +101,9 @@ pub fn compile(policy: &Policy, pass: u64) -> Vec<sock_filter> {
         program.when(call, &Test::is_exactly(PASS_ARGUMENT, pass), Allow);
     }
     // A shared anonymous page that is unmapped again lives on, outside resident size.
+    // So does a page from the machine's pool of huge ones.
     program.when(SYS_mmap, &[Test::has(3, MAP_SHARED | MAP_ANONYMOUS)], Fail(EPERM));
+    program.when(SYS_mmap, &[Test::has(3, MAP_HUGETLB)], Fail(ENOMEM));
     restrict_tasks(&mut program, policy);
     restrict_descriptors(&mut program);
     if let Some(version) = policy.landlock {

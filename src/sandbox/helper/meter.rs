@@ -40,7 +40,12 @@ impl Meter {
     }
 
     /// `scratch` gives the size of the scratch files, given a living thread of each process.
-    pub fn sample_memory(&mut self, processes: &[Process], scratch: impl FnOnce(&[i32]) -> u64) {
+    pub fn sample_memory(
+        &mut self,
+        processes: &[Process],
+        is_last_look: bool,
+        scratch: impl FnOnce(&[i32]) -> u64,
+    ) {
         let sizes: Vec<(&Process, Memory)> =
             processes.iter().filter_map(|process| Some((process, process.memory()?))).collect();
         let threads: Vec<i32> = sizes.iter().map(|(_, memory)| memory.thread).collect();
@@ -54,13 +59,13 @@ impl Meter {
         let began = Instant::now();
         if residents().sum::<u64>() + besides <= self.peak_memory {
             self.last_shared_total = 0;
-        } else if self.next_split.is_none_or(|due| due <= began) {
+        } else if is_last_look || self.next_split.is_none_or(|due| due <= began) {
             let shares = sizes
                 .iter()
                 .map(|(process, memory)| process.share_of_memory(memory.thread).unwrap_or(0));
             let total = shares.sum::<u64>() + besides;
             // One look can mislead: a vfork child has its parent's whole memory until it execs.
-            self.observe(total.min(self.last_shared_total));
+            self.observe(if is_last_look { total } else { total.min(self.last_shared_total) });
             self.last_shared_total = total;
             self.next_split = Some(began + began.elapsed() * SPLIT_BACKOFF);
         }

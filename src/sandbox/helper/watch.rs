@@ -146,16 +146,20 @@ impl Run<'_> {
         self.warden.workdir.used(threads, &self.limits).saturating_sub(self.staged)
     }
 
-    fn sample(&mut self) -> Option<Stop> {
-        let processes = self.processes();
+    fn measure(&mut self, processes: &[Process], is_last_look: bool) {
         let mut meter = std::mem::take(&mut self.meter);
-        meter.sample_cpu(&processes, self.pid());
-        meter.sample_memory(&processes, |threads| self.scratch_used(threads));
+        meter.sample_cpu(processes, self.pid());
+        meter.sample_memory(processes, is_last_look, |threads| self.scratch_used(threads));
         if let Some(cgroup) = &self.cgroup {
             meter.cpu = cgroup.cpu();
             meter.observe(cgroup.memory());
         }
         self.meter = meter;
+    }
+
+    fn sample(&mut self) -> Option<Stop> {
+        let processes = self.processes();
+        self.measure(&processes, false);
         let since = std::mem::replace(&mut self.sampled, Instant::now()).elapsed();
         if self.converses && !tree::is_waiting(&processes) {
             self.busy += since;
@@ -244,7 +248,9 @@ impl Run<'_> {
     fn end(mut self, mut stopped: Option<Stop>) -> Usage {
         let wall = self.began.elapsed();
         if self.tasks.may_have_forked && (self.warden.sees_tasks || wall > SAMPLE_EVERY) {
-            self.meter.sample_cpu(&tree::descendants(), self.pid());
+            self.measure(&tree::descendants(), true);
+            // One process has an exact peak of its own; several need the cgroup's.
+            self.meter.observe(self.cgroup.as_ref().and_then(Cgroup::peak).unwrap_or(0));
         }
         // The main process is not reaped yet, so its id still names the group.
         _ = process::kill_process_group(self.child.pid, Signal::KILL);

@@ -73,7 +73,15 @@ impl Worker<'_> {
     /// An error is the machine's fault, never the source's.
     pub fn build(&mut self, source: &Source, allowance: Allowance) -> Result<Built> {
         let toolchain = self.engine.toolchain(&source.language)?;
-        let key = Key::of("build", &(source.fingerprint(), &*source.language, toolchain.identity));
+        let key = Key::of(
+            "build",
+            &(
+                source.fingerprint(),
+                &*source.language,
+                toolchain.identity,
+                env!("CARGO_PKG_VERSION"),
+            ),
+        );
         let store = &self.engine.store;
         let known = store.find(key).and_then(|entry| Some((read_record(&entry)?, entry)));
         let (record, entry) = match known {

@@ -9,12 +9,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use scoring::{Awards, Node, Rule, ScoreRule, Scoring, VerdictRule, Worth};
+pub use scoring::{Awards, Grading, Node, Rule, ScoreRule, Scoring, VerdictRule, Worth};
 use serde::{Deserialize, Serialize};
-pub use setup::{Building, Generation, NamedFile, Recipe, Setup, Streams};
+pub use setup::{
+    Building, Generation, NamedFile, PYTHON_2, Recipe, SCRIPTS, Setup, Streams, TestlibPoints,
+};
 pub use solution::{Demand, Expected, Scope, Solution, Timing};
 
 use crate::compare::Comparison;
+use crate::error::{Error, Result};
 use crate::units::{MIB, Score};
 
 pub const MOST_TESTS: usize = 100_000;
@@ -243,6 +246,11 @@ impl Problem {
         self.scoring.has_points
     }
 
+    /// What all tests together can earn, or zero where that has no bound.
+    pub fn max_score(&self) -> Score {
+        self.scoring.nodes[0].most.unwrap_or_default()
+    }
+
     pub fn has_validator(&self) -> bool {
         !self.validators.is_empty()
     }
@@ -270,6 +278,28 @@ impl Problem {
         let mut folders: Vec<_> = inputs.chain([self.root.as_path()]).collect();
         folders.dedup();
         folders.into_iter().map(PathBuf::from).collect()
+    }
+
+    /// The program that has the last word on an output, as the start of a sentence.
+    pub fn decider(&self) -> String {
+        match (&self.checker, &self.interactor) {
+            (Checker::Program(checker), _) => {
+                format!("the checker {}", self.describe(&checker.path))
+            }
+            (_, Some(interactor)) => format!("the interactor {}", self.describe(&interactor.path)),
+            _ => "the comparison".into(),
+        }
+    }
+
+    /// Refuses a path that leads out of the problem's folder, or nowhere.
+    pub fn require_inside(&self, path: &Path) -> Result<()> {
+        let real =
+            |path: &Path| path.canonicalize().map_err(|cause| Error::unreadable(path, &cause));
+        if real(path)?.starts_with(real(&self.root)?) {
+            return Ok(());
+        }
+        Err(Error::input(format!("{} leads out of the package", self.describe(path)))
+            .remedy("put the file itself in the package"))
     }
 
     /// A path as the problem's author wrote it. Safe to print.

@@ -1,13 +1,14 @@
 //! Turning a problem's tests into files: generating inputs and writing answers, each once.
 
+mod making;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::problem::{Answer, Checker, Input, Problem, Setup, Test};
-use crate::program::{Engine, Exhibits, Program, Worker, jury_limits};
-use crate::store::Key;
+use crate::problem::{Answer, Checker, Format, Input, JuryProgram, Problem, Setup, Test};
+use crate::program::{Call, Engine, Errand, Exhibits, Program, Worker, Workplace, jury_limits};
 
 /// What work is going on. Nothing below the command line prints.
 #[derive(Clone, Copy)]
@@ -36,7 +37,7 @@ pub struct TestFiles {
 
 impl TestFiles {
     pub fn exhibits(&self) -> Exhibits<'_> {
-        Exhibits { input: &self.input, answer: &self.answer }
+        Exhibits { input: &self.input, answer: &self.answer, feedback: &[] }
     }
 }
 
@@ -53,22 +54,24 @@ impl<'p> Jury<'p> {
             Input::Generated { generator, .. } => Some(generator),
             Input::File(_) => None,
         });
-        let answering =
-            needs.answers && tests.iter().any(|test| test.answer == Answer::FromReference);
+        let references = tests
+            .iter()
+            .filter(|test| needs.answers && test.answer == Answer::FromReference)
+            .filter_map(|test| {
+                problem.setup(test).reference.as_ref().or(problem.reference.as_ref())
+            });
         let checker = match &problem.checker {
             Checker::Program(checker) => Some(checker),
             Checker::Compare(_) => None,
         };
         let deciding = checker
             .into_iter()
+            .chain(&problem.further_checkers)
             .chain(&problem.interactor)
-            .filter(|_| needs.checking)
-            .map(|program| &program.path);
-        let others = problem
-            .reference
-            .iter()
-            .filter(|_| answering)
-            .chain(problem.validators.iter().filter(|_| needs.validating));
+            .map(|program| &program.path)
+            .chain(problem.scoring.graders())
+            .filter(|_| needs.checking);
+        let others = references.chain(problem.validators.iter().filter(|_| needs.validating));
         let mut paths: Vec<&Path> =
             generators.chain(deciding).chain(others).map(PathBuf::as_path).collect();
         paths.sort();
@@ -119,76 +122,15 @@ impl<'p> Jury<'p> {
         })
     }
 
-    pub fn files(&self, worker: &mut Worker, test: &Test) -> Result<TestFiles> {
-        let input = self.input(worker, test)?;
-        let answer = match (&test.answer, &self.problem.reference) {
-            (Answer::File(path), _) => path.clone(),
-            (Answer::FromReference, Some(reference)) => {
-                // A generated input's path is already a hash of what made it.
-                let identity = match test.input {
-                    Input::Generated { .. } => Key::of("generated", &input.file_name()),
-                    Input::File(_) => {
-                        Key::of_file(&input).map_err(|cause| Error::unreadable(&input, &cause))?
-                    }
-                };
-                self.produced(
-                    worker,
-                    test,
-                    "reference solution",
-                    reference,
-                    &[],
-                    Some((&input, identity)),
-                )?
-            }
-            _ => worker.engine.store.empty_file()?.into(),
-        };
-        Ok(TestFiles { input, answer })
-    }
-
-    pub fn input(&self, worker: &mut Worker, test: &Test) -> Result<PathBuf> {
-        match &test.input {
-            Input::File(path) => Ok(path.clone()),
-            Input::Generated { generator, arguments, .. } => {
-                self.produced(worker, test, "generator", generator, arguments, None)
-            }
-        }
-    }
-
-    /// The stored output of a jury program, which is run if it is not there yet.
-    fn produced(
-        &self,
-        worker: &mut Worker,
-        test: &Test,
-        title: &str,
-        program: &Path,
-        arguments: &[String],
-        input: Option<(&Path, Key)>,
-    ) -> Result<PathBuf> {
-        let (program, store) = (self.program(program)?, &worker.engine.store);
-        let key = Key::of("output", &(program.key, arguments, input.map(|(_, identity)| identity)));
-        if let Some(path) = store.find(key) {
-            return Ok(path);
-        }
-        let mut file = store.new_file()?;
-        let limits = jury_limits(&self.problem.limits);
-        worker
-            .produce(
-                title,
-                program,
-                arguments,
-                input.map(|(path, _)| path),
-                limits,
-                file.as_file_mut(),
-            )
-            .map_err(|error| {
-                let given = if arguments.is_empty() {
-                    String::new()
-                } else {
-                    format!(", given {}", crate::text::clip(arguments.join(" ").as_bytes(), 200))
-                };
-                Error { message: format!("{}: {}{given}", test.name, error.message), ..error }
-            })?;
-        store.publish_file(key, file)
+    /// How to call a checker or interactor. `title` says which.
+    pub fn call<'a>(
+        &'a self,
+        title: &'static str,
+        named: &JuryProgram,
+        setup: &'a Setup,
+    ) -> Result<Call<'a>> {
+        let (program, limits) = (self.program(&named.path)?, jury_limits(&self.problem.limits));
+        Ok(Call { title, program, protocol: named.protocol, limits, setup })
     }
 
     /// Why the validator rejects the input, under a group's arguments, if it does.
@@ -219,12 +161,37 @@ impl<'p> Jury<'p> {
         input: &Path,
         setup: &Setup,
     ) -> Result<Option<String>> {
-        for validator in &self.problem.validators {
-            let limits = jury_limits(&self.problem.limits);
-            let objection =
-                worker.validate(self.program(validator)?, &setup.validator_args, input, limits)?;
-            if objection.is_some() {
-                return Ok(objection);
+        let problem = self.problem;
+        let valid: &[i32] = match problem.format {
+            Format::Native => &[0, 42],
+            Format::Kattis | Format::KattisLegacy => &[42],
+            Format::Polygon => &[0],
+        };
+        for validator in &problem.validators {
+            let names = [validator.file_name(), validator.file_stem()];
+            let own = names.iter().find_map(|name| setup.args_by_validator.get((*name)?.to_str()?));
+            let mut arguments =
+                [&own.unwrap_or(&setup.validator_args)[..], &setup.arguments].concat();
+            if validator.extension().is_some_and(|end| end == "ctd") {
+                arguments.clear();
+            }
+            let errand = Errand {
+                program: self.program(validator)?,
+                arguments: &arguments,
+                input: Some(input),
+                limits: jury_limits(&problem.limits),
+                workplace: Workplace {
+                    files: setup.files.iter().collect(),
+                    ..Workplace::default()
+                },
+            };
+            if let Some(objection) = worker.validate(&errand, valid)? {
+                let by = format!("{}: ", errand.program.name);
+                return Ok(Some(if problem.validators.len() > 1 {
+                    by + &objection
+                } else {
+                    objection
+                }));
             }
         }
         Ok(None)

@@ -36,12 +36,8 @@ pub struct Run {
     /// Run only the tests or groups whose names match; may be repeated
     #[arg(long = "test", value_name = "GLOB")]
     tests: Vec<String>,
-    /// CPU seconds, instead of the problem's limit
-    #[arg(long, value_name = "SECONDS", value_parser = |typed: &str| number(typed, Limits::SECONDS))]
-    time_limit: Option<f64>,
-    /// MiB of memory, instead of the problem's limit
-    #[arg(long, value_name = "MIB", value_parser = |typed: &str| number(typed, Limits::MEBIBYTES))]
-    memory_limit: Option<f64>,
+    #[command(flatten)]
+    limits: LimitFlags,
     /// The sources' language, instead of going by their extensions
     #[arg(long, value_name = "ID")]
     language: Option<String>,
@@ -50,6 +46,27 @@ pub struct Run {
     transcript: bool,
     #[command(flatten)]
     machine: Machine,
+}
+
+#[derive(Args)]
+pub struct LimitFlags {
+    /// CPU seconds, instead of the problem's limit
+    #[arg(long, value_name = "SECONDS", value_parser = |typed: &str| number(typed, Limits::SECONDS))]
+    time_limit: Option<f64>,
+    /// MiB of memory, instead of the problem's limit
+    #[arg(long, value_name = "MIB", value_parser = |typed: &str| number(typed, Limits::MEBIBYTES))]
+    memory_limit: Option<f64>,
+}
+
+impl LimitFlags {
+    pub fn apply(&self, mut problem: Problem) -> Problem {
+        if let Some(seconds) = self.time_limit {
+            problem.set_time_limit(Duration::from_secs_f64(seconds));
+        }
+        let limits = &mut problem.limits;
+        limits.memory = self.memory_limit.map_or(limits.memory, |size| (size * MIB as f64) as u64);
+        problem
+    }
 }
 
 fn number(typed: &str, range: RangeInclusive<f64>) -> std::result::Result<f64, String> {
@@ -62,7 +79,7 @@ fn number(typed: &str, range: RangeInclusive<f64>) -> std::result::Result<f64, S
 impl Run {
     pub fn execute(self, json: bool) -> Result<Exit> {
         let setting = Setting::load()?;
-        let mut problem = self.with_limits(setting.problem(&self.problem)?);
+        let mut problem = self.limits.apply(setting.problem(&self.problem)?);
         let language = self.language.as_ref().map(|id| setting.languages.by_id(id)).transpose()?;
         let sources: Vec<Source> = self
             .sources
@@ -107,9 +124,10 @@ impl Run {
             output::print_json(&Report::new(&problem, &engine.sandbox, &judgements, None))?;
         } else {
             for ((judgement, source), path) in judgements.iter().zip(&sources).zip(&self.sources) {
+                let language =
+                    engine.languages.by_id(&judgement.language).unwrap_or(&source.language);
                 output::print(
-                    &view
-                        .judgement(judgement, &source.language.name, |test| self.rerun(path, test)),
+                    &view.judgement(judgement, &language.name, |test| self.rerun(path, test)),
                 )?;
             }
         }
@@ -119,15 +137,6 @@ impl Run {
             _ => Exit::Failure,
         };
         Ok(judgements.iter().map(exit).max().unwrap_or(Exit::Success))
-    }
-
-    fn with_limits(&self, mut problem: Problem) -> Problem {
-        if let Some(seconds) = self.time_limit {
-            problem.set_time_limit(Duration::from_secs_f64(seconds));
-        }
-        let limits = &mut problem.limits;
-        limits.memory = self.memory_limit.map_or(limits.memory, |size| (size * MIB as f64) as u64);
-        problem
     }
 
     /// The command that runs one test again, under the same conditions.
@@ -142,8 +151,8 @@ impl Run {
         let mut words = vec!["judge".into(), "run".into(), path(&self.problem), path(source)];
         let flags = [
             ("--test", Some(test.to_string())),
-            ("--time-limit", self.time_limit.map(|seconds| seconds.to_string())),
-            ("--memory-limit", self.memory_limit.map(|size| size.to_string())),
+            ("--time-limit", self.limits.time_limit.map(|seconds| seconds.to_string())),
+            ("--memory-limit", self.limits.memory_limit.map(|size| size.to_string())),
             ("--language", self.language.clone()),
             ("--sandbox", self.machine.tier().map(|tier| tier.to_string())),
         ];
@@ -177,14 +186,16 @@ fn select<'p>(problem: &'p Problem, patterns: &[String]) -> Result<Vec<&'p Test>
         let pattern = glob::Pattern::new(typed).ok();
         let exact = problem.tests.iter().any(|test| test.name == *typed);
         let matches = |test: &Test| {
-            let (group, own) = test.name.split_once('/').unwrap_or_default();
+            let group = problem.groups[test.group].name.as_str();
+            let own = test.name.get(group.len() + 1..).unwrap_or_default();
+            let top = group.split('/').next().unwrap_or(group);
             let fits = |name: &&str| {
                 name == typed || pattern.as_ref().is_some_and(|pattern| pattern.matches(name))
             };
             if exact {
                 test.name == *typed
             } else {
-                [test.name.as_str(), group, own].iter().any(fits)
+                [test.name.as_str(), group, top, own].iter().any(fits)
             }
         };
         if !problem.tests.iter().any(matches) {

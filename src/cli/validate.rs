@@ -1,14 +1,14 @@
 //! `judge validate`
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::options::{Machine, PROBLEM_HELP, Setting};
 use super::{Exit, output};
+use crate::audit;
 use crate::error::{Error, Result};
-use crate::problem::{Problem, Test};
+use crate::problem::{Format, Problem, Test};
 use crate::report::finding::{Finding, Severity};
 use crate::report::json::Report;
 use crate::report::progress::Progress;
@@ -16,7 +16,13 @@ use crate::report::style::{self, paint};
 use crate::testset::{Activity, Jury, Needs};
 use crate::text;
 
-const NO_VALIDATOR_REMEDY: &str = "add a [validator] with `program = \"...\"` to problem.toml";
+fn no_validator_remedy(problem: &Problem) -> &'static str {
+    match problem.format {
+        Format::Native => "add a [validator] with `program = \"...\"` to problem.toml",
+        Format::Kattis | Format::KattisLegacy => "put one that can run here in input_validators/",
+        Format::Polygon => "choose one in Polygon",
+    }
+}
 
 #[derive(Args)]
 pub struct Validate {
@@ -50,27 +56,35 @@ impl Validate {
 
         let total = tests.len() + self.files.len();
         progress.observe(Activity::Stage("validating", total));
-        let check = |worker: &mut crate::program::Worker, name: &str, input: &Path, group| {
-            let objection = jury.validate(worker, input, group).map_err(|error| Error {
+        let conclude = |name: &str, input: &Path, objection: Result<Option<String>>| {
+            let objection = objection.map_err(|error| Error {
                 message: format!("{name}: {}", error.message),
                 ..error
             })?;
             progress.observe(Activity::Step(name));
-            Ok(objection.map(|objection| invalid(name, input, &objection)))
+            Ok(objection.map(|objection| audit::invalid_test(name, input, &objection)))
         };
         let of_tests = engine.try_map(&tests, |worker, test| {
             let input = jury.input(worker, test)?;
-            check(worker, &test.name, &input, Some(test.group))
+            conclude(&test.name, &input, jury.validate_test(worker, test, &input))
         })?;
-        let of_files = engine
-            .try_map(&self.files, |worker, file| check(worker, &text::path(file), file, group))?;
+        let of_files = engine.try_map(&self.files, |worker, file| {
+            conclude(&text::path(file), file, jury.validate(worker, file, group))
+        })?;
         drop(progress);
 
         let mut findings: Vec<Finding> = of_tests.into_iter().chain(of_files).flatten().collect();
         let invalid = findings.len();
+        findings.extend(problem.warnings.iter().map(|warning| Finding {
+            severity: Severity::Warning,
+            code: "package",
+            message: warning.clone(),
+        }));
         if !problem.has_validator() {
-            let message =
-                format!("there is no validator, so no input was checked; {NO_VALIDATOR_REMEDY}");
+            let message = format!(
+                "there is no validator, so no input was checked; {}",
+                no_validator_remedy(&problem)
+            );
             findings.push(Finding {
                 severity: Severity::Warning,
                 code: "missing-validator",
@@ -111,7 +125,7 @@ impl Validate {
                 "{} has no validator to check files with",
                 problem.id
             ))
-            .remedy(NO_VALIDATOR_REMEDY));
+            .remedy(no_validator_remedy(problem)));
         }
         let find = |name: &String| {
             problem.groups.iter().position(|group| group.name == *name).ok_or_else(|| {
@@ -122,27 +136,5 @@ impl Validate {
             })
         };
         self.group.as_ref().map(find).transpose()
-    }
-}
-
-/// Names the usual invisible causes, which a validator's own words rarely do.
-fn invalid(name: &str, input: &Path, objection: &str) -> Finding {
-    let mut start = Vec::new();
-    _ = std::fs::File::open(input).and_then(|file| file.take(4096).read_to_end(&mut start));
-    let cause = match start.as_slice() {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "\nthe file is in UTF-16; save it as UTF-8",
-        [0xef, 0xbb, 0xbf, ..] => {
-            "\nthe file starts with a byte-order mark; save it as UTF-8 without one"
-        }
-        _ if start.contains(&b'\r') => {
-            "\nthe file has Windows or old Mac line ends (CR); save it with LF"
-        }
-        _ => "",
-    };
-    let gap = if objection.contains('\n') { "\n" } else { " " };
-    Finding {
-        severity: Severity::Error,
-        code: "invalid-test",
-        message: format!("{name} is invalid:{gap}{objection}{cause}"),
     }
 }

@@ -1,5 +1,6 @@
 //! A test where the solution talks to an interactor, and we decide what each sees of the other's end.
 
+use std::fs::File;
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
@@ -7,12 +8,13 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
 use super::channel::Channel;
-use super::dialogue::{Recorder, Speaker};
+use super::dialogue::{Dialogue, Recorder, Speaker};
+use super::passes::Pass;
 use super::rules::{self, Conversation, Decision};
-use super::{TestResult, Trial};
+use super::{Trial, batch};
 use crate::error::{Doing, Result};
 use crate::problem::{Checker, JuryProgram};
-use crate::program::{Role, Ruling, Session, Worker, jury_limits};
+use crate::program::{Role, Ruling, Session, Worker, Workplace};
 use crate::sandbox::{Captured, Cell, Command, News, Progress, StderrPipe, Stop};
 use crate::units;
 use crate::verdict::Verdict;
@@ -21,71 +23,66 @@ const CHECK_EVERY: Duration = Duration::from_millis(20);
 const SETTLE_EVERY: Duration = Duration::from_millis(1);
 const RELAYING: &str = "pass on a dialogue";
 
-pub fn run(worker: &mut Worker, trial: &Trial, interactor: &JuryProgram) -> Result<TestResult> {
-    let problem = trial.jury.problem;
-    let (limits, judge_limits) = (&problem.limits, jury_limits(&problem.limits));
-    let judge = trial.jury.program(&interactor.path)?;
-    // We keep both wall clocks ourselves; the sandbox's is only a backstop.
-    let backstop = |command: Command| Command {
-        limits: crate::sandbox::Limits {
-            wall: limits.wall() + judge_limits.wall,
-            ..command.limits
-        },
-        ..command
-    };
-
-    let (ran, mut decision, recorder, output) =
-        worker.with_cell(trial.program, Role::Solution, |worker, solution_cell| {
-            worker.with_cell(judge, Role::Jury, |_, judge_cell| {
-                let session = Session::open(
-                    "interactor",
-                    judge,
-                    interactor.protocol,
-                    judge_limits,
-                    judge_cell,
-                    trial.files.exhibits(),
-                )?;
-                let judge_command =
-                    Command { converses: true, ..backstop(session.command(judge_cell)) };
-                let solution_command = backstop(trial.program.command(
-                    solution_cell,
-                    &[],
-                    rules::stopping_points(limits),
-                ));
-                let channel = |speaker| {
-                    Channel::new(speaker, trial.transcript.is_some()).doing("make a pipe")
-                };
-                let (queries, replies) =
-                    (channel(Speaker::Solution)?, channel(Speaker::Interactor)?);
-                let mut talk = Talk {
-                    interactor: Side::start(judge_cell, judge_command, &queries, &replies)?,
-                    solution: Side::start(solution_cell, solution_command, &replies, &queries)?,
-                    queries,
-                    replies,
-                    recorder: trial.transcript.map(Recorder::new),
-                    trial,
-                    session: &session,
-                    ruled_before_eof: false,
-                    deadlock: None,
-                };
-                let (ran, decision) = talk.supervise()?;
-                Ok((ran, decision, talk.recorder, session.output()))
-            })
-        })?;
-
-    if let (Verdict::Ac, Checker::Program(checker)) = (decision.verdict, &problem.checker) {
+pub fn run(worker: &mut Worker, trial: &Trial, interactor: &JuryProgram) -> Result<Pass> {
+    let Ended { ran, mut decision, dialogue, output } = converse(worker, trial, interactor)?;
+    if let (Verdict::Ac, Checker::Program(_)) = (decision.verdict, &trial.jury.problem.checker) {
         let nothing = Vec::new();
         let output: &dyn crate::compare::Source = output.as_ref().map_or(&nothing, |file| file);
-        let ruling = worker.check(
-            trial.jury.program(&checker.path)?,
-            checker.protocol,
-            judge_limits,
-            trial.files.exhibits(),
-            output,
-        );
-        decision = ruling.map_or_else(Decision::from, Decision::from);
+        let checked = batch::check(worker, trial.jury, trial.setup(), trial.exhibits(), output);
+        decision = checked.unwrap_or_else(Decision::from).after(&decision);
     }
-    Ok(TestResult { dialogue: recorder.map(Recorder::finish), ..trial.conclude(&ran, decision) })
+    let mut pass = trial.conclude(&ran, decision);
+    pass.result.dialogue = dialogue;
+    Ok(pass)
+}
+
+pub struct Ended {
+    ran: Captured,
+    pub decision: Decision,
+    dialogue: Option<Dialogue>,
+    /// What a testlib interactor wrote for the checker.
+    pub output: Option<File>,
+}
+
+pub fn converse(worker: &mut Worker, trial: &Trial, interactor: &JuryProgram) -> Result<Ended> {
+    let (problem, setup) = (trial.jury.problem, trial.setup());
+    let limits = &problem.limits;
+    let call = trial.jury.call("interactor", interactor, setup)?;
+    // We keep both wall clocks ourselves; the sandbox's is only a backstop.
+    let backstop = |command: Command| Command {
+        limits: crate::sandbox::Limits { wall: limits.wall() + call.limits.wall, ..command.limits },
+        ..command
+    };
+    worker.with_cell(trial.program, Role::Solution, |worker, solution_cell| {
+        worker.with_cell(call.program, Role::Jury, |_, judge_cell| {
+            let session = Session::open(call, judge_cell, trial.exhibits())?;
+            let judge_command =
+                Command { converses: true, ..backstop(session.command(judge_cell)) };
+            Workplace::of_solution(problem, setup, trial.program).furnish(solution_cell)?;
+            let solution_command = backstop(trial.program.command(
+                solution_cell,
+                &setup.arguments,
+                rules::stopping_points(limits),
+            ));
+            let channel =
+                |speaker| Channel::new(speaker, trial.transcript.is_some()).doing("make a pipe");
+            let (queries, replies) = (channel(Speaker::Solution)?, channel(Speaker::Interactor)?);
+            let mut talk = Talk {
+                interactor: Side::start(judge_cell, judge_command, &queries, &replies)?,
+                solution: Side::start(solution_cell, solution_command, &replies, &queries)?,
+                queries,
+                replies,
+                recorder: trial.transcript.map(Recorder::new),
+                trial,
+                session: &session,
+                ruled_before_eof: false,
+                deadlock: None,
+            };
+            let (ran, decision) = talk.supervise()?;
+            let dialogue = talk.recorder.map(Recorder::finish);
+            Ok(Ended { ran, decision, dialogue, output: session.output() })
+        })
+    })
 }
 
 struct Side<'a> {

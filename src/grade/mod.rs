@@ -1,9 +1,12 @@
 //! Grading submissions: building them, running the tests that matter, and scoring. Never prints.
 
+mod answers;
 mod batch;
 mod channel;
 mod dialogue;
 mod interactive;
+mod passes;
+mod plan;
 mod result;
 mod reuse;
 mod rules;
@@ -11,17 +14,20 @@ mod schedule;
 mod score;
 mod solutions;
 mod spool;
+mod timing;
 
 use std::sync::Arc;
 
 pub use dialogue::{Dialogue, Speaker};
+use passes::Pass;
+use plan::Plan;
 pub use result::{GroupResult, Judgement, TestResult};
 pub use reuse::Reuse;
 pub use solutions::{disagreement, skip_reason, solution_source};
 
 use crate::error::{Error, Result};
-use crate::problem::{Problem, Test};
-use crate::program::{Built, Engine, Program, Source, Worker};
+use crate::problem::{Problem, Setup, Test};
+use crate::program::{Built, Engine, Exhibits, Feedback, Program, Source, Worker, jury_limits};
 use crate::store::Key;
 use crate::testset::{Activity, Jury, Needs, Observer, TestFiles};
 use crate::verdict::Verdict;
@@ -33,6 +39,8 @@ const RERUN_LINES: usize = 12;
 pub struct Options {
     /// Run even the tests that cannot change the result.
     pub all: bool,
+    /// Stop at the first failure that settles the verdict, whatever points are still to be had.
+    pub verdict_only: bool,
     /// Record up to this many of the last lines of each dialogue.
     pub transcript: Option<usize>,
     /// Run the first failed interactive test again, to show its dialogue.
@@ -43,7 +51,7 @@ pub struct Options {
 /// Tests that are ready to be run.
 struct Grader<'a> {
     jury: Jury<'a>,
-    tests: &'a [&'a Test],
+    plan: &'a Plan<'a>,
     files: Vec<TestFiles>,
     /// For each test, a hash of all that decides a result besides the program. Empty without reuse.
     conditions: Vec<Key>,
@@ -57,6 +65,8 @@ struct Trial<'a> {
     program: &'a Program,
     test: &'a Test,
     files: &'a TestFiles,
+    /// What the last pass left for the checker or interactor.
+    feedback: &'a [Feedback],
     transcript: Option<usize>,
     cancelled: &'a dyn Fn() -> bool,
 }
@@ -70,6 +80,9 @@ pub fn grade(
     options: Options,
     observe: Observer,
 ) -> Vec<Judgement> {
+    let plan = &Plan::new(problem, tests);
+    let usual = |source: &Source| source.clone().with_usual_runtime(problem, &engine.languages);
+    let sources = &Vec::from_iter(sources.iter().map(usual));
     let (jury, builds) = build_all(engine, problem, tests, sources, observe);
     let programs: Vec<&Arc<Program>> = builds
         .iter()
@@ -86,23 +99,23 @@ pub fn grade(
             .try_map(&pairs, |_, (test, files)| reuse::conditions(engine, &jury, test, files))?;
         Ok(schedule::run_all(
             engine,
-            &Grader { jury, tests, files, conditions, options },
+            &Grader { jury, plan, files, conditions, options },
             &programs,
             observe,
         )
         .into_iter())
     });
     let judgement = |(source, built): (&Source, &Result<Built>)| {
-        let unjudged =
-            |verdict, message| Judgement::unjudged(problem, tests, source, verdict, message);
+        let unjudged = |verdict, message| Judgement::unjudged(plan, source, verdict, message);
         match (built, &mut graded) {
             (&Err(ref error), _) | (_, &mut Err(ref error)) => {
                 unjudged(Verdict::Je, error.to_string())
             }
             (Ok(Built::Rejected(message)), _) => unjudged(Verdict::Ce, message.clone()),
-            (Ok(Built::Program(_)), Ok(results)) => {
-                Judgement::new(problem, tests, source, results.next().unwrap_or_default())
-            }
+            (Ok(Built::Program(_)), Ok(results)) => match results.next() {
+                Some((tally, tests)) => Judgement::new(source, tally, tests),
+                None => unjudged(Verdict::Je, "it was not tested".into()),
+            },
         }
     };
     sources.iter().zip(&builds).map(judgement).collect()
@@ -116,11 +129,13 @@ pub fn grade_on(
     source: &Source,
     options: Options,
 ) -> Judgement {
+    let plan = &Plan::new(problem, tests);
+    let source = &source.clone().with_usual_runtime(problem, &worker.engine.languages);
     let mut attempt = || {
         let program = match build(worker, problem, source)? {
             Built::Program(program) => program,
             Built::Rejected(message) => {
-                return Ok(Judgement::unjudged(problem, tests, source, Verdict::Ce, message));
+                return Ok(Judgement::unjudged(plan, source, Verdict::Ce, message));
             }
         };
         let paths = Jury::sources(
@@ -134,17 +149,21 @@ pub fn grade_on(
             .collect::<Result<Vec<_>>>()?;
         let jury = Jury::new(problem, paths.into_iter().zip(programs));
         let files = tests.iter().map(|test| jury.files(worker, test)).collect::<Result<_>>()?;
-        let grader = Grader { jury, tests, files, conditions: Vec::new(), options };
-        Ok(Judgement::new(problem, tests, source, schedule::run_one(worker, &grader, &program)))
+        let grader = Grader { jury, plan, files, conditions: Vec::new(), options };
+        let (tally, results) = schedule::run_one(worker, &grader, &program);
+        Ok(Judgement::new(source, tally, results))
     };
     attempt().unwrap_or_else(|error: Error| {
-        Judgement::unjudged(problem, tests, source, Verdict::Je, error.to_string())
+        Judgement::unjudged(plan, source, Verdict::Je, error.to_string())
     })
 }
 
 /// Builds a submission as the problem wants it built.
 pub fn build(worker: &mut Worker, problem: &Problem, source: &Source) -> Result<Built> {
-    worker.build(source, problem.limits.compile)
+    if let Some(refusal) = source.refusal(problem) {
+        return Ok(Built::Rejected(refusal));
+    }
+    worker.build(&*source.fitted(problem, &worker.engine.languages)?, problem.limits.compile)
 }
 
 /// One program on one test, which need not be one of the problem's own.
@@ -156,7 +175,8 @@ pub fn run_test(
     files: &TestFiles,
     transcript: Option<usize>,
 ) -> TestResult {
-    Trial { jury, program, test, files, transcript, cancelled: &|| false }.run_steadily(worker)
+    Trial { jury, program, test, files, feedback: &[], transcript, cancelled: &|| false }
+        .run_steadily(worker)
 }
 
 /// What the comparison or the checker says of an output. Not for interactive problems.
@@ -167,18 +187,16 @@ pub fn check_output(
     files: &TestFiles,
     output: &dyn crate::compare::Source,
 ) -> TestResult {
-    let decision = batch::check(worker, jury, files, output).unwrap_or_else(Into::into);
-    let problem = jury.problem;
-    TestResult::new(test).decided(rules::settle_credit(
-        decision,
-        problem.groups[test.group].points,
-        problem.has_points(),
-    ))
+    let setup = jury.problem.setup(test);
+    let decision =
+        batch::check(worker, jury, setup, files.exhibits(), output).unwrap_or_else(Into::into);
+    TestResult::new(test).decided(rules::settle_credit(decision, setup.worth, jury.problem))
 }
 
 /// Completes a loaded problem with what only running its programs can tell. Returns notices for the user.
-pub fn settle(_engine: &Engine, _problem: &mut Problem, _observe: Observer) -> Result<Vec<String>> {
-    Ok(Vec::new())
+pub fn settle(engine: &Engine, problem: &mut Problem, observe: Observer) -> Result<Vec<String>> {
+    answers::from_dialogues(engine, problem, observe)?;
+    Ok(Vec::from_iter(problem.timing.map(|timing| timing::infer(engine, problem, timing, observe))))
 }
 
 /// Builds the jury's programs and the submissions side by side.
@@ -221,12 +239,13 @@ impl Grader<'_> {
         position: usize,
         cancelled: &'t dyn Fn() -> bool,
     ) -> Trial<'t> {
-        let (test, files) = (self.tests[position], &self.files[position]);
+        let (test, files) = (self.plan.tests[position], &self.files[position]);
         Trial {
             jury: &self.jury,
             program,
             test,
             files,
+            feedback: &[],
             transcript: self.options.transcript,
             cancelled,
         }
@@ -252,6 +271,15 @@ impl Grader<'_> {
         let result = trial.run_steadily(worker);
         reuse::remember(store, key, &result, &self.jury.problem.limits);
         result
+    }
+
+    fn tally(&self, worker: &mut Worker, results: &[(usize, TestResult)]) -> score::Tally {
+        let mut placed = vec![None; self.plan.tests.len()];
+        results.iter().for_each(|(position, result)| placed[*position] = Some(result));
+        let limits = jury_limits(&self.jury.problem.limits);
+        score::tally(self.plan, &placed, &mut |(path, arguments), parts| {
+            worker.consult(self.jury.program(path)?, arguments, limits, parts)
+        })
     }
 
     /// Adds the dialogue of a second, recorded run. Its verdict is not used.
@@ -283,27 +311,29 @@ impl Trial<'_> {
         if result.is_just_over && !(self.cancelled)() {
             result = TestResult { runs: 2, ..worker.alone(|worker| self.run(worker)) };
         }
-        if !result.verdict.is_accepted() {
+        if !result.verdict.is_accepted() && result.input.is_none() {
             result.show_input(&self.files.input);
         }
         result
     }
 
     fn run(&self, worker: &mut Worker) -> TestResult {
-        let ran = match &self.jury.problem.interactor {
-            None => batch::run(worker, self),
-            Some(interactor) => interactive::run(worker, self, interactor),
-        };
-        ran.unwrap_or_else(|error| TestResult::new(self.test).decided(error.into()))
+        passes::run(worker, self)
+            .unwrap_or_else(|error| TestResult::new(self.test).decided(error.into()))
     }
 
-    fn conclude(&self, ran: &crate::sandbox::Captured, decision: rules::Decision) -> TestResult {
+    fn setup(&self) -> &Setup {
+        self.jury.problem.setup(self.test)
+    }
+
+    fn exhibits(&self) -> Exhibits<'_> {
+        Exhibits { feedback: self.feedback, ..self.files.exhibits() }
+    }
+
+    fn conclude(&self, ran: &crate::sandbox::Captured, decision: rules::Decision) -> Pass {
         let problem = self.jury.problem;
-        let decision = rules::settle_credit(
-            decision,
-            problem.groups[self.test.group].points,
-            problem.has_points(),
-        );
+        let mut decision = rules::settle_credit(decision, self.setup().worth, problem);
+        let sequel = decision.sequel.take();
         let is_just_over =
             decision.verdict == Verdict::Tle && rules::is_just_over(&ran.usage, &problem.limits);
         let mut result = TestResult {
@@ -313,6 +343,6 @@ impl Trial<'_> {
         if !result.verdict.is_accepted() {
             result.show_stderr(&self.program.in_own_names(&ran.stderr.start));
         }
-        result
+        Pass { result, sequel }
     }
 }

@@ -7,10 +7,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::dialogue::Dialogue;
+use super::plan::Plan;
 use super::rules::Decision;
-use super::score;
+use super::score::{self, Tally};
 use crate::compare::DiffLine;
-use crate::problem::{Problem, Test};
+use crate::problem::Test;
 use crate::program::{Credit, Source};
 use crate::sandbox::Usage;
 use crate::text;
@@ -78,22 +79,18 @@ pub struct TestResult {
 }
 
 impl Judgement {
-    pub(super) fn new(
-        problem: &Problem,
-        selected: &[&Test],
-        source: &Source,
-        tests: Vec<TestResult>,
-    ) -> Self {
-        let tally = score::tally(problem, selected, &tests);
-        let failure = tests.iter().find(|test| !test.verdict.is_accepted());
+    pub(super) fn new(source: &Source, tally: Tally, tests: Vec<TestResult>) -> Self {
+        let failures = || tests.iter().filter(|test| !test.verdict.is_accepted());
+        let failure = failures().find(|test| test.verdict == tally.verdict).or(failures().next());
+        let message = failure.map(|test| test.message.clone()).unwrap_or_default();
         Self {
             source: source.name.clone(),
             language: source.language.id.clone(),
-            verdict: failure.map_or(Verdict::Ac, |test| test.verdict),
+            verdict: if tally.fault.is_some() { Verdict::Je } else { tally.verdict },
             score: tally.score,
-            max_score: tally.max_score,
-            is_unbounded: false,
-            message: failure.map(|test| test.message.clone()).unwrap_or_default(),
+            max_score: tally.max_score.unwrap_or(tally.score),
+            is_unbounded: tally.max_score.is_none(),
+            message: tally.fault.map_or(message, |fault| fault.to_string()),
             groups: tally.groups,
             tests,
         }
@@ -101,17 +98,18 @@ impl Judgement {
 
     /// For a source that never reached the tests.
     pub(super) fn unjudged(
-        problem: &Problem,
-        selected: &[&Test],
+        plan: &Plan,
         source: &Source,
         verdict: Verdict,
         message: String,
     ) -> Self {
-        Self { verdict, message, ..Self::new(problem, selected, source, Vec::new()) }
+        let none = vec![None; plan.tests.len()];
+        let tally = score::tally(plan, &none, &mut |_, _| Ok((verdict, 0.0)));
+        Self { verdict, message, ..Self::new(source, tally, Vec::new()) }
     }
 
     pub fn is_perfect(&self) -> bool {
-        self.verdict.is_accepted() && self.score == self.max_score
+        self.verdict.is_accepted() && self.score >= self.max_score
     }
 
     /// Even after an earlier failure, a judge error leaves the score in doubt.
@@ -149,7 +147,7 @@ impl TestResult {
     }
 
     pub(super) fn decided(self, decision: Decision) -> Self {
-        let Decision { verdict, credit, message, hint, diff } = decision;
+        let Decision { verdict, credit, message, hint, diff, .. } = decision;
         Self { verdict, credit, message, hint, diff, ..self }
     }
 

@@ -1,8 +1,10 @@
 //! Keeping a result for as long as the program, the test, the limits and the checker stay the same.
 
+use std::path::Path;
+
 use super::TestResult;
 use crate::error::{Error, Result};
-use crate::problem::{Checker, JuryProgram, Limits, Test};
+use crate::problem::{Awards, Checker, JuryProgram, Limits, Test};
 use crate::program::Engine;
 use crate::store::{Key, Store};
 use crate::testset::{Jury, TestFiles};
@@ -27,30 +29,37 @@ impl Reuse {
 }
 
 pub fn conditions(engine: &Engine, jury: &Jury, test: &Test, files: &TestFiles) -> Result<Key> {
-    let problem = jury.problem;
-    let content = |path| Key::of_file(path).map_err(|cause| Error::unreadable(path, &cause));
-    let program = |named: &JuryProgram| {
-        Ok(Key::of("jury", &(jury.program(&named.path)?.key, named.protocol)))
+    let (problem, setup) = (jury.problem, jury.problem.setup(test));
+    let content = |path: &Path| Key::of_file(path).map_err(|cause| Error::unreadable(path, &cause));
+    let program = |named: &JuryProgram| Ok((jury.program(&named.path)?.key, named.protocol));
+    let (comparison, checker) = match &problem.checker {
+        Checker::Compare(comparison) => (Some(setup.comparison.unwrap_or(*comparison)), None),
+        Checker::Program(checker) => (None, Some(checker)),
     };
-    let checker = match &problem.checker {
-        Checker::Compare(comparison) => Key::of("comparison", comparison),
-        Checker::Program(checker) => program(checker)?,
+    let programs = |named: &mut dyn Iterator<Item = &JuryProgram>| {
+        named.map(program).collect::<Result<Vec<_>>>()
     };
-    let interactor = problem.interactor.as_ref().map(program).transpose()?;
-    let worth = (problem.groups[test.group].points, problem.has_points());
+    let checkers = programs(&mut checker.into_iter().chain(&problem.further_checkers))?;
+    let interactor = programs(&mut problem.interactor.iter())?;
+    // Where a test's points cannot change its result, the groups that share it share that too.
+    let is_capped = matches!(setup.worth.awards, Awards::Part | Awards::AllOrNothing)
+        && !(checkers.is_empty() && interactor.is_empty());
+    let worth =
+        (setup.worth.awards, is_capped.then_some(setup.worth.accepted), setup.testlib_points);
+    let laid = problem
+        .building
+        .includes
+        .iter()
+        .flat_map(|(id, files)| files.iter().map(move |it| (id.as_str(), it)));
+    let laid = laid
+        .chain(setup.files.iter().map(|file| ("", file)))
+        .map(|(language, file)| Ok((language, &file.name, content(&file.path)?)))
+        .collect::<Result<Vec<_>>>()?;
+    let data = (content(&files.input)?, content(&files.answer)?, laid, &setup.arguments);
+    let running = (problem.limits, problem.passes, &problem.streams);
+    let checking = (comparison, checkers, interactor, &setup.checker_args, worth);
     let judge = (env!("CARGO_PKG_VERSION"), engine.sandbox.tier());
-    Ok(Key::of(
-        "conditions",
-        &(
-            content(&files.input)?,
-            content(&files.answer)?,
-            problem.limits,
-            checker,
-            interactor,
-            worth,
-            judge,
-        ),
-    ))
+    Ok(Key::of("conditions", &(data, running, checking, judge)))
 }
 
 pub fn recall(store: &Store, key: Key, test: &Test) -> Option<TestResult> {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::compare::{DiffLine, Mismatch};
 use crate::error::Error;
 use crate::language::Language;
-use crate::problem::Limits;
-use crate::program::{Credit, Ruling, ending_in_words};
+use crate::problem::{Awards, Limits, Problem, Worth};
+use crate::program::{Credit, Ruling, Sequel, ending_in_words};
 use crate::sandbox::{self, Captured, Ending, Stop, THREAD_CAP, Usage};
 use crate::units::{self, MIB, Score};
 use crate::verdict::Verdict;
@@ -17,6 +17,7 @@ pub struct Decision {
     pub message: String,
     pub hint: Option<String>,
     pub diff: Vec<DiffLine>,
+    pub sequel: Option<Sequel>,
 }
 
 impl Decision {
@@ -27,6 +28,15 @@ impl Decision {
             message: message.into(),
             hint: None,
             diff: Vec::new(),
+            sequel: None,
+        }
+    }
+
+    /// A later checker's decision, which keeps an earlier one's score unless it gives its own.
+    pub fn after(self, earlier: &Self) -> Self {
+        Self {
+            credit: if self.credit == Credit::Full { earlier.credit } else { self.credit },
+            ..self
         }
     }
 
@@ -38,8 +48,8 @@ impl Decision {
 impl From<Ruling> for Decision {
     fn from(ruling: Ruling) -> Self {
         match ruling {
-            Ruling::Accepted { credit, message } => {
-                Self { credit, ..Self::new(Verdict::Ac, message) }
+            Ruling::Accepted { credit, message, sequel } => {
+                Self { credit, sequel, ..Self::new(Verdict::Ac, message) }
             }
             Ruling::Rejected { message } => Self::new(Verdict::Wa, message),
         }
@@ -198,39 +208,49 @@ pub fn mention_refusals(decision: &mut Decision, usage: &Usage, limits: &Limits)
     }
 }
 
-/// Holds a checker's credit against what the test's group is worth.
-pub fn settle_credit(
-    decision: Decision,
-    points: Option<Score>,
-    problem_has_points: bool,
-) -> Decision {
-    let worth = if problem_has_points { points.unwrap_or_default() } else { Score::HUNDRED };
-    let earned = earned(decision.credit, worth);
-    if earned > worth && worth > Score::ZERO {
-        let message = format!(
-            "the checker gave {earned} points in score.txt, but the test's group is worth {worth}"
-        );
-        return Decision::new(Verdict::Je, message);
+/// Holds a checker's credit against what the test is worth.
+pub fn settle_credit(decision: Decision, worth: Worth, problem: &Problem) -> Decision {
+    if !decision.verdict.is_accepted() || decision.sequel.is_some() {
+        return decision;
     }
-    if earned < worth && !problem_has_points {
-        let said = if decision.message.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", decision.message)
-        };
-        return Decision::new(
-            Verdict::Wa,
-            format!("only partly right, and this problem is all or nothing{said}"),
-        );
-    }
-    decision
+    let most = Score::from_points(worth.accepted);
+    let given = Score::from_points(given(decision.credit, worth));
+    let fault = match (worth.awards, decision.credit) {
+        (Awards::Required, Credit::Full | Credit::Fraction(_)) => {
+            "accepted the output without writing the score.txt that this problem needs".into()
+        }
+        (Awards::Forbidden, Credit::Fraction(_) | Credit::Points(_)) => {
+            "gave a score, but the package allows none for this test".into()
+        }
+        (Awards::Part | Awards::AllOrNothing, _) if given > most && most > Score::ZERO => {
+            format!("gave {given} points, but the test is worth {most}")
+        }
+        (Awards::AllOrNothing, _) if given < most => {
+            let gap = if decision.message.is_empty() { "" } else { ": " };
+            let said = &decision.message;
+            let message =
+                format!("only partly right, and this problem is all or nothing{gap}{said}");
+            return Decision::new(Verdict::Wa, message);
+        }
+        _ => return decision,
+    };
+    Decision::new(Verdict::Je, format!("{} {fault}", problem.decider()))
 }
 
-pub fn earned(credit: Credit, worth: Score) -> Score {
+fn given(credit: Credit, worth: Worth) -> f64 {
     match credit {
-        Credit::Full => worth,
-        Credit::Fraction(fraction) => worth.times(fraction),
-        Credit::Points(points) => Score::from_points(points),
+        Credit::Full => worth.accepted,
+        Credit::Fraction(fraction) => worth.accepted * fraction,
+        Credit::Points(points) => points,
+    }
+}
+
+/// The score of an accepted test.
+pub fn earned(credit: Credit, worth: Worth) -> f64 {
+    match worth.awards {
+        Awards::Any | Awards::Required => given(credit, worth),
+        Awards::Part => given(credit, worth).min(worth.accepted),
+        Awards::AllOrNothing | Awards::Forbidden | Awards::Ignored => worth.accepted,
     }
 }
 

@@ -2,9 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{Grader, TestResult, score};
+use super::score::Tally;
+use super::{Grader, TestResult};
 use crate::program::{Engine, Program, Worker, locked};
 use crate::testset::{Activity, Observer};
+
+/// The results of the tests that matter, in test order, and what they add up to.
+pub type Graded = (Tally, Vec<TestResult>);
 
 /// One program's way through the tests.
 #[derive(Default)]
@@ -33,12 +37,12 @@ impl Course {
             let failed = |position: usize| {
                 self.results[position].as_ref().is_some_and(|result| !result.verdict.is_accepted())
             };
-            self.matter = score::still_matter(&grader.jury.problem.groups, grader.tests, failed);
+            self.matter = grader.plan.still_matter(failed, grader.options.verdict_only);
         }
     }
 
     /// A test that was run ahead, and turned out not to matter, is left out.
-    fn finish(self, worker: &mut Worker, grader: &Grader, program: &Program) -> Vec<TestResult> {
+    fn finish(self, worker: &mut Worker, grader: &Grader, program: &Program) -> Graded {
         let run =
             self.results.into_iter().enumerate().filter(|(position, _)| self.matter[*position]);
         let mut kept: Vec<_> =
@@ -48,13 +52,12 @@ impl Course {
         {
             grader.explain(worker, program, *position, failure);
         }
-        kept.into_iter().map(|(_, result)| result).collect()
+        (grader.tally(worker, &kept), kept.into_iter().map(|(_, result)| result).collect())
     }
 }
 
-/// The results of the tests that matter, in test order.
-pub fn run_one(worker: &mut Worker, grader: &Grader, program: &Program) -> Vec<TestResult> {
-    let mut course = Course::new(grader.tests.len());
+pub fn run_one(worker: &mut Worker, grader: &Grader, program: &Program) -> Graded {
+    let mut course = Course::new(grader.plan.tests.len());
     while let Some(position) = course.take_next() {
         course.record(grader, position, grader.run_test(worker, program, position, &|| false));
         // Between tests, another worker may have the machine to itself.
@@ -69,8 +72,8 @@ pub fn run_all(
     grader: &Grader,
     programs: &[&Arc<Program>],
     observe: Observer,
-) -> Vec<Vec<TestResult>> {
-    let count = grader.tests.len();
+) -> Vec<Graded> {
+    let count = grader.plan.tests.len();
     let courses = Mutex::new(programs.iter().map(|_| Course::new(count)).collect::<Vec<_>>());
     observe(Activity::Stage("testing", count * programs.len()));
 

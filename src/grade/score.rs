@@ -1,96 +1,201 @@
-//! Which tests can still change the result, and what the results are worth. These functions are pure.
+//! What the results are worth, by the problem's scoring tree. These functions are pure.
 
+use super::plan::{Part, Plan};
 use super::result::{GroupResult, TestResult};
 use super::rules::earned;
-use crate::problem::{Group, Problem, Test};
+use crate::error::{Error, Result};
+use crate::problem::{Grading, Node, Rule, ScoreRule, VerdictRule};
 use crate::units::Score;
 use crate::verdict::Verdict;
 
-/// For each test, whether it can change the verdict or the score, given the failures before it.
-/// A result that is not in yet counts as a pass, so more results only ever make fewer tests matter.
-pub fn still_matter(
-    groups: &[Group],
-    tests: &[&Test],
-    failed: impl Fn(usize) -> bool,
-) -> Vec<bool> {
-    let mut dead = vec![false; groups.len()];
-    // Until something fails, every test can change the verdict.
-    let mut wanted = vec![true; groups.len()];
-    let judge = |(position, test): (usize, &&Test)| {
-        let matters = wanted[test.group];
-        if matters && failed(position) {
-            dead[test.group] = true;
-            wanted = still_scoring(groups, &mut dead);
-        }
-        matters
-    };
-    tests.iter().enumerate().map(judge).collect()
-}
+const WORST_FIRST: [Verdict; 5] =
+    [Verdict::Rte, Verdict::Mle, Verdict::Tle, Verdict::Ole, Verdict::Wa];
 
-/// The groups that can still earn points, or that such a group requires.
-fn still_scoring(groups: &[Group], dead: &mut [bool]) -> Vec<bool> {
-    for (index, group) in groups.iter().enumerate() {
-        dead[index] |= group.requires.iter().any(|&required| dead[required]);
-    }
-    let mut wanted = vec![false; groups.len()];
-    for (index, group) in groups.iter().enumerate().rev() {
-        wanted[index] |= !dead[index] && group.points.is_some_and(|points| points > Score::ZERO);
-        for &required in &group.requires {
-            wanted[required] |= wanted[index];
-        }
-    }
-    wanted
-}
+/// Runs a node's own grader on the results of its parts.
+pub type Consult<'a> = &'a mut dyn FnMut(&Grading, &[(Verdict, f64)]) -> Result<(Verdict, f64)>;
 
 pub struct Tally {
+    pub verdict: Verdict,
     pub score: Score,
-    pub max_score: Score,
+    /// Absent where the score has no bound.
+    pub max_score: Option<Score>,
     pub groups: Vec<GroupResult>,
+    /// Why a grader failed, if one did.
+    pub fault: Option<Error>,
 }
 
-/// Only the selected tests count, and groups with none of them are left out.
-pub fn tally(problem: &Problem, selected: &[&Test], results: &[TestResult]) -> Tally {
-    let mut groups: Vec<GroupResult> = Vec::new();
-    let has_passed =
-        |group: &GroupResult| group.verdict == Some(Verdict::Ac) && group.blocked_by.is_none();
-    for (index, group) in problem.groups.iter().enumerate() {
-        let tests = selected.partition_point(|test| test.group <= index)
-            - selected.partition_point(|test| test.group < index);
-        let own = &results[results.partition_point(|test| test.group < index)
-            ..results.partition_point(|test| test.group <= index)];
-        let passed = own.iter().filter(|test| test.verdict.is_accepted()).count();
-        let failure = own.iter().map(|test| test.verdict).find(|verdict| !verdict.is_accepted());
-        let blocked_by = group
-            .requires
-            .iter()
-            .map(|&required| &groups[required])
-            .find(|required| !has_passed(required));
-        let mut result = GroupResult {
+#[derive(Clone, Copy, Default)]
+struct Outcome {
+    /// Absent when it was not run to a conclusion.
+    verdict: Option<Verdict>,
+    score: f64,
+}
+
+impl Outcome {
+    fn is_rejected(&self) -> bool {
+        self.verdict.is_some_and(|verdict| !verdict.is_accepted())
+    }
+}
+
+struct Adding<'a> {
+    plan: &'a Plan<'a>,
+    results: &'a [Option<&'a TestResult>],
+    consult: Consult<'a>,
+    outcomes: Vec<Outcome>,
+    /// For each node, a required one that did not pass.
+    blocked_by: Vec<Option<usize>>,
+    fault: Option<Error>,
+}
+
+/// `results` has a place for each of the plan's tests. Groups with none of them are left out.
+pub fn tally(plan: &Plan, results: &[Option<&TestResult>], consult: Consult) -> Tally {
+    let (problem, count) = (plan.problem, plan.nodes().len());
+    let mut adding = Adding {
+        plan,
+        results,
+        consult,
+        outcomes: vec![Outcome::default(); count],
+        blocked_by: vec![None; count],
+        fault: None,
+    };
+    let total = adding.node(0, true);
+
+    // Groups keep adding up to the total.
+    let is_void = plan.nodes()[0].rule.rejected_scores_nothing && total.is_rejected();
+    let mut counts = vec![(0, 0); problem.groups.len()];
+    for (test, result) in plan.tests.iter().zip(results) {
+        counts[test.group].0 += usize::from(result.is_some_and(|it| it.verdict.is_accepted()));
+        counts[test.group].1 += 1;
+    }
+    let groups = problem.groups.iter().zip(counts).filter(|(_, (_, tests))| *tests > 0);
+    let groups = groups.map(|(group, (passed, tests))| {
+        let outcome = adding.outcomes[group.node];
+        let mut lineage = std::iter::successors(Some(group.node), |&at| plan.nodes()[at].parent);
+        let blocked_by = lineage.find_map(|node| adding.blocked_by[node]);
+        GroupResult {
             name: group.name.clone(),
-            verdict: failure.or((passed == tests).then_some(Verdict::Ac)),
-            score: Score::ZERO,
+            verdict: outcome.verdict,
+            score: Score::from_points(if problem.has_points() && !is_void {
+                outcome.score
+            } else {
+                0.0
+            }),
             max_score: group.points,
             passed,
             tests,
-            blocked_by: blocked_by.map(|required| required.name.clone()),
-        };
-        if let Some(points) = group.points.filter(|_| has_passed(&result)) {
-            result.score =
-                own.iter().map(|test| earned(test.credit, points)).fold(points, Score::min);
+            blocked_by: blocked_by.map(|required| plan.nodes()[required].name.clone()),
         }
-        groups.push(result);
-    }
-    groups.retain(|group| group.tests > 0);
-    if problem.has_points() {
-        let (score, max_score) = (
-            groups.iter().map(|group| group.score).sum(),
-            groups.iter().filter_map(|group| group.max_score).sum(),
-        );
-        return Tally { score, max_score, groups };
-    }
+    });
     Tally {
-        score: if groups.iter().all(has_passed) { Score::HUNDRED } else { Score::ZERO },
-        max_score: Score::HUNDRED,
-        groups,
+        verdict: total.verdict.unwrap_or(Verdict::Ac),
+        score: Score::from_points(total.score),
+        max_score: most(plan, 0),
+        groups: groups.collect(),
+        fault: adding.fault,
+    }
+}
+
+/// What a node can earn from those of its groups that have tests in the plan.
+fn most(plan: &Plan, index: usize) -> Option<Score> {
+    let (node, parts) = (&plan.nodes()[index], &plan.parts[index]);
+    let parts = if node.rule.last_only { &parts[parts.len().saturating_sub(1)..] } else { parts };
+    let of_part = |part: &Part| match *part {
+        Part::Node(inner) => most(plan, inner),
+        Part::Test(_) => None,
+    };
+    let adds = node.rule.score == ScoreRule::Sum && node.rule.grader.is_none();
+    let sum = adds.then(|| parts.iter().map(of_part).sum::<Option<Score>>()).flatten();
+    sum.into_iter().chain(node.most).min()
+}
+
+impl Adding<'_> {
+    /// A node that does not count still gets its verdict, to be shown.
+    fn node(&mut self, index: usize, counts: bool) -> Outcome {
+        let (plan, node) = (self.plan, &self.plan.nodes()[index]);
+        self.blocked_by[index] = node.requires.iter().copied().find(|&it| !self.has_passed(it));
+        let counts = counts && self.blocked_by[index].is_none();
+        let (mut counted, mut stopped) = (Vec::new(), false);
+        for part in &plan.parts[index] {
+            let outcome = match *part {
+                Part::Node(inner) => self.node(inner, counts && !stopped),
+                Part::Test(position) => self.test(position),
+            };
+            if !stopped {
+                counted.push(outcome);
+                stopped = node.rule.stops && outcome.is_rejected();
+            }
+        }
+        let first = if node.rule.last_only { counted.len().saturating_sub(1) } else { 0 };
+        let mut outcome = self.combine(node, &counted[first..]);
+        if !counts || (node.rule.rejected_scores_nothing && outcome.is_rejected()) {
+            outcome.score = 0.0;
+        }
+        outcome.score = Score::from_points(outcome.score).points();
+        self.outcomes[index] = outcome;
+        outcome
+    }
+
+    /// A node with no tests in the plan passes if all that it requires does.
+    fn has_passed(&mut self, index: usize) -> bool {
+        if self.plan.parts[index].is_empty() && self.outcomes[index].verdict.is_none() {
+            self.node(index, true);
+        }
+        self.outcomes[index].verdict == Some(Verdict::Ac) && self.blocked_by[index].is_none()
+    }
+
+    fn test(&self, position: usize) -> Outcome {
+        let Some(result) = self.results[position] else { return Outcome::default() };
+        let worth = self.plan.problem.setup(self.plan.tests[position]).worth;
+        let accepted = result.verdict.is_accepted();
+        let score = if accepted { earned(result.credit, worth) } else { worth.rejected };
+        Outcome { verdict: Some(result.verdict), score }
+    }
+
+    fn combine(&mut self, node: &Node, parts: &[Outcome]) -> Outcome {
+        let broken = Outcome { verdict: Some(Verdict::Je), score: 0.0 };
+        let verdict = verdict(&node.rule, parts);
+        let Some(grader) = &node.rule.grader else {
+            return Outcome { verdict, score: score(node, verdict, parts) };
+        };
+        let known = parts.iter().map(|part| Some((part.verdict?, part.score)));
+        match known.collect::<Option<Vec<_>>>() {
+            _ if verdict == Some(Verdict::Je) => broken,
+            None => Outcome::default(),
+            Some(known) => match (self.consult)(grader, &known) {
+                Ok((verdict, score)) => Outcome { verdict: Some(verdict), score },
+                Err(error) => {
+                    self.fault.get_or_insert(error);
+                    broken
+                }
+            },
+        }
+    }
+}
+
+fn verdict(rule: &Rule, parts: &[Outcome]) -> Option<Verdict> {
+    let has = |verdict: &Verdict| parts.iter().any(|part| part.verdict == Some(*verdict));
+    let first = parts.iter().find(|part| part.is_rejected()).and_then(|part| part.verdict);
+    let is_plain = rule.verdict == VerdictRule::FirstError && !rule.accepts_any;
+    let failure = match rule.verdict {
+        // No rule may pass a judge error off as the solution's doing, or as success.
+        _ if has(&Verdict::Je) && !(is_plain && rule.grader.is_none()) => Some(Verdict::Je),
+        _ if rule.accepts_any && has(&Verdict::Ac) => return Some(Verdict::Ac),
+        VerdictRule::FirstError => first,
+        VerdictRule::WorstError => WORST_FIRST.into_iter().find(has),
+        VerdictRule::AlwaysAccept => None,
+    };
+    failure.or(parts.iter().all(|part| part.verdict.is_some()).then_some(Verdict::Ac))
+}
+
+fn score(node: &Node, verdict: Option<Verdict>, parts: &[Outcome]) -> f64 {
+    let scores = parts.iter().map(|part| part.score);
+    match node.rule.score {
+        ScoreRule::Sum => scores.sum(),
+        ScoreRule::Average => scores.sum::<f64>() / parts.len().max(1) as f64,
+        ScoreRule::Least => scores.reduce(f64::min).unwrap_or(0.0),
+        ScoreRule::Greatest => scores.reduce(f64::max).unwrap_or(0.0),
+        ScoreRule::AllOrNothing => {
+            node.most.filter(|_| verdict == Some(Verdict::Ac)).unwrap_or_default().points()
+        }
     }
 }

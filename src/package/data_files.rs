@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
+use crate::language::Languages;
 use crate::problem::{Answer, Input, InvalidOutput, MOST_TESTS, Test};
 use crate::text;
 
@@ -16,6 +17,17 @@ const MOST_ENTRIES: usize = 10 * MOST_TESTS;
 /// Hidden files, and the shadows that macOS adds to archives.
 pub fn is_clutter(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
+}
+
+/// Whether it is a program in any language, rather than a header, a note or a leftover among them.
+pub fn may_be_program(path: &Path, languages: &Languages) -> bool {
+    const OTHERS: [&str; 13] = [
+        "md", "txt", "yaml", "json", "toml", "in", "ans", "out", "class", "pyc", "o", "exe",
+        "disabled",
+    ];
+    let is_other = path.extension().is_none_or(|own| OTHERS.iter().any(|other| own == *other));
+    path.is_dir()
+        || !(is_other || languages.all().iter().any(|language| language.accompanies(path)))
 }
 
 /// Every file under the folder down to `depth`, following links, in no order.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use toml::Spanned;
 
 use super::schema::{self, Number, Text};
-use super::{MANIFEST, data_files, seeds};
+use super::{MANIFEST, MOST_GROUPS, MOST_PASSES, data_files, seeds};
 use crate::compare::{Comparison, Mode, Tolerance};
 use crate::error::Result;
 use crate::language::Languages;
@@ -16,13 +16,12 @@ use crate::problem::{
     Allowance, Answer, Checker, Group, Input, JuryProgram, Limits, MOST_TESTS, Problem, Protocol,
     Test,
 };
-use crate::problem::{Expected, Setup, Solution};
+use crate::problem::{Expected, Setup, Solution, Streams};
 use crate::text;
 use crate::toml_file::TomlFile;
 use crate::units::{MIB, Score};
 use crate::verdict::Verdict;
 
-const MOST_GROUPS: usize = 1000;
 const LONGEST_COMMAND: usize = 4096;
 
 struct Loader<'a> {
@@ -46,9 +45,21 @@ pub fn load(root: &Path, id: String, languages: &Languages, salt: Option<&str>) 
         .as_ref()
         .map(|keys| loader.jury_program(&keys.program, keys.protocol))
         .transpose()?;
-    let unanswered = if interactor.is_some() { Answer::Unneeded } else { Answer::FromReference };
     let limits = loader.limits(&manifest.limits)?;
     let checker = loader.checker(manifest.checker.as_ref(), interactor.as_ref())?;
+    let passes = loader.passes(manifest.passes.as_ref(), &checker, interactor.as_ref())?;
+    let stream = |named| loader.stream(named, interactor.is_some());
+    let streams =
+        Streams { input: stream(&manifest.input_file)?, output: stream(&manifest.output_file)? };
+    if let Some(output) = manifest.output_file.as_ref().filter(|_| streams.input == streams.output)
+    {
+        return Err(loader
+            .file
+            .error(output, "this is the input's file too")
+            .remedy("give them different names"));
+    }
+    let unanswered =
+        if interactor.is_some() || passes > 1 { Answer::Unneeded } else { Answer::FromReference };
     let validator = manifest
         .validator
         .as_ref()
@@ -59,7 +70,9 @@ pub fn load(root: &Path, id: String, languages: &Languages, salt: Option<&str>) 
         Some(named) => Some(loader.program(named, named.get_ref())?),
         None => solutions
             .iter()
-            .find(|solution| solution.name.starts_with("accepted/"))
+            .find(|solution| {
+                solution.name.starts_with("accepted/") && loader.is_program(&solution.path)
+            })
             .map(|solution| solution.path.clone()),
     };
     let (groups, tests) = if manifest.group.is_empty() {
@@ -79,6 +92,8 @@ pub fn load(root: &Path, id: String, languages: &Languages, salt: Option<&str>) 
         limits,
         checker,
         interactor,
+        passes,
+        streams,
         validators: Vec::from_iter(validator),
         reference,
         statement: ["md", "pdf", "tex"]
@@ -214,6 +229,36 @@ impl Loader<'_> {
         }))
     }
 
+    fn passes(
+        &self,
+        key: Option<&Spanned<i64>>,
+        checker: &Checker,
+        interactor: Option<&JuryProgram>,
+    ) -> Result<u32> {
+        let Some(key) = key else { return Ok(1) };
+        let passes = self.within(key, 1..=i64::from(MOST_PASSES), "a number of passes")? as u32;
+        let checker = if let Checker::Program(checker) = checker { Some(checker) } else { None };
+        if passes > 1 && interactor.or(checker).is_none_or(|it| it.protocol != Protocol::Icpc) {
+            return Err(self.file.error(key, "nothing here can ask for another pass")
+                .remedy("add a checker program or an interactor with the icpc protocol, which writes nextpass.in"));
+        }
+        Ok(passes)
+    }
+
+    fn stream(&self, key: &Option<Text>, is_interactive: bool) -> Result<Option<String>> {
+        match key {
+            Some(key) if is_interactive => Err(self
+                .file
+                .error(key, "a solution talks to the interactor on stdin and stdout")
+                .remedy("remove this key")),
+            Some(key) if !Streams::is_name(key.get_ref()) => Err(self
+                .file
+                .error(key, "this cannot name a solution's file")
+                .remedy(Streams::NAME_RULE)),
+            _ => Ok(key.as_ref().map(|key| key.get_ref().clone())),
+        }
+    }
+
     fn jury_program(&self, named: &Text, protocol: Protocol) -> Result<JuryProgram> {
         Ok(JuryProgram { path: self.program(named, named.get_ref())?, protocol })
     }
@@ -262,7 +307,10 @@ impl Loader<'_> {
                 "partially_accepted" => Some(Expected::Partial),
                 _ => None,
             };
-            for path in entries(&folder).into_iter().filter(|path| self.is_program(path)) {
+            for path in entries(&folder)
+                .into_iter()
+                .filter(|path| data_files::may_be_program(path, self.languages))
+            {
                 solutions.push(Solution {
                     name: format!("{kind}/{}", file_name(&path)),
                     path,

@@ -17,6 +17,9 @@ pub type Number = Spanned<f64>;
 pub struct Manifest {
     pub name: Text,
     pub reference: Option<Text>,
+    pub passes: Option<Spanned<i64>>,
+    pub input_file: Option<Text>,
+    pub output_file: Option<Text>,
     #[serde(default)]
     pub limits: Limits,
     pub checker: Option<Spanned<Checker>>,

@@ -39,9 +39,12 @@ pub struct Rule {
     pub rejected_scores_nothing: bool,
     /// It earns nothing, so it need not run once the verdict is known.
     pub for_verdict_only: bool,
-    /// A program and its arguments, to decide instead of `verdict` and `score`.
-    pub grader: Option<(PathBuf, Vec<String>)>,
+    /// Decides instead of `verdict` and `score`.
+    pub grader: Option<Grading>,
 }
+
+/// A program and its arguments.
+pub type Grading = (PathBuf, Vec<String>);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum VerdictRule {

@@ -6,12 +6,18 @@ use std::path::PathBuf;
 use super::Worth;
 use crate::compare::Comparison;
 
+/// The id that loaders give to Python 2, which only a user's own table of languages has.
+pub const PYTHON_2: &str = "python2";
+/// A jury program that has either of these files is built and run by them.
+pub const SCRIPTS: [&str; 2] = ["build", "run"];
+
 /// How a test is made, checked and scored. Most tests share their group's.
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     /// The node of the scoring tree that it is a part of.
     pub node: usize,
     pub worth: Worth,
+    pub testlib_points: TestlibPoints,
     /// Whether contestants may see it.
     pub is_sample: bool,
     /// For the solution.
@@ -28,6 +34,15 @@ pub struct Setup {
     /// Instead of the problem's.
     pub reference: Option<PathBuf>,
     pub generation: Generation,
+}
+
+/// What the number means when a testlib program gives points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub enum TestlibPoints {
+    #[default]
+    Fraction,
+    Percent,
+    Points,
 }
 
 /// What a generator may do besides printing its input.
@@ -68,7 +83,7 @@ pub struct Building {
 pub struct Recipe {
     pub language: Option<String>,
     pub entry: Option<String>,
-    /// Its files, where its path is only a name.
+    /// Its files, where it has several.
     pub files: Vec<NamedFile>,
 }
 

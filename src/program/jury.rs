@@ -1,18 +1,28 @@
 //! Building and calling the jury's generators, validators and reference solutions.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::build::Head;
-use super::{Built, Program, Role, Source, Worker};
+use super::{Built, Program, Role, Source, Worker, Workplace};
 use crate::error::{Error, Result};
 use crate::problem::{self, Allowance, Problem};
-use crate::sandbox::{Captured, Ending, Limits, Stop, THREAD_CAP, Usage};
+use crate::sandbox::{Captured, Ending, Limits, Scratch, Stop, THREAD_CAP, Usage};
 use crate::text;
 use crate::units;
+use crate::verdict::Verdict;
 
 const PROCESSES: u32 = 64;
+
+/// One run of a jury program that makes or checks a test.
+pub struct Errand<'a> {
+    pub program: &'a Program,
+    pub arguments: &'a [String],
+    pub input: Option<&'a Path>,
+    pub limits: Limits,
+    pub workplace: Workplace<'a>,
+}
 
 pub(super) fn allowing(allowance: Allowance, output: u64) -> Limits {
     let Allowance { time, memory } = allowance;
@@ -89,8 +99,7 @@ pub(super) fn blame(title: &str, program: &Program, ran: &Captured, failure: &st
 
 impl Worker<'_> {
     pub fn build_jury(&mut self, problem: &Problem, path: &Path) -> Result<Arc<Program>> {
-        let source =
-            Source::read_jury(path, problem.describe(path), &problem.root, &self.engine.languages)?;
+        let source = Source::of_jury(self.engine, problem, path)?;
         match self.build(&source, problem.limits.compile)? {
             Built::Program(program) => Ok(program),
             Built::Rejected(message) => {
@@ -102,16 +111,13 @@ impl Worker<'_> {
 
     fn call(
         &mut self,
-        program: &Program,
-        arguments: &[String],
-        input: Option<&Path>,
-        limits: Limits,
+        errand: &Errand,
         sink: &mut dyn Write,
-    ) -> Result<Captured> {
-        self.with_cell(program, Role::Jury, |_, cell| {
-            let stdin =
-                input.map_or_else(|| cell.input_from(|_| Ok(())), |path| cell.input(path))?;
-            cell.run(program.command(cell, arguments, limits), stdin, sink, &|| false)
+    ) -> Result<(Captured, Option<Scratch>)> {
+        self.with_cell(errand.program, Role::Jury, |_, cell| {
+            let (stdin, scratch) = errand.workplace.prepare(cell, errand.input)?;
+            let command = errand.program.command(cell, errand.arguments, errand.limits);
+            Ok((cell.run(command, stdin, sink, &|| false)?, scratch))
         })
     }
 
@@ -125,23 +131,61 @@ impl Worker<'_> {
         limits: Limits,
         sink: &mut dyn Write,
     ) -> Result<()> {
-        let ran = self.call(program, arguments, input, limits, sink)?;
-        failure(&ran.usage, &limits)
-            .map_or(Ok(()), |failure| Err(blame(title, program, &ran, &failure)))
+        let errand = Errand { program, arguments, input, limits, workplace: Workplace::default() };
+        self.perform(title, &errand, sink).map(drop)
     }
 
-    /// Why the validator rejects the input, if it does.
-    pub fn validate(
+    /// The same, with files. Returns its working folder, if it had files or is to leave some.
+    pub fn perform(
         &mut self,
-        validator: &Program,
+        title: &str,
+        errand: &Errand,
+        sink: &mut dyn Write,
+    ) -> Result<Option<Scratch>> {
+        let (ran, scratch) = self.call(errand, sink)?;
+        failure(&ran.usage, &errand.limits)
+            .map_or(Ok(scratch), |failure| Err(blame(title, errand.program, &ran, &failure)))
+    }
+
+    /// What a group's grader makes of the results of the group's parts.
+    pub fn consult(
+        &mut self,
+        grader: &Program,
         arguments: &[String],
-        input: &Path,
         limits: Limits,
-    ) -> Result<Option<String>> {
+        parts: &[(Verdict, f64)],
+    ) -> Result<(Verdict, f64)> {
+        let lines: String =
+            parts.iter().map(|(verdict, score)| format!("{verdict} {score:?}\n")).collect();
         let mut printed = Head(Vec::new());
-        let ran = self.call(validator, arguments, Some(input), limits, &mut printed)?;
-        match (limit_broken(&ran.usage, &limits), ran.usage.ending) {
-            (None, Ending::Exit(0 | 42)) => Ok(None),
+        let ran = self.with_cell(grader, Role::Jury, |_, cell| {
+            let stdin = cell.input_from(|file| io::copy(&mut lines.as_bytes(), file).map(drop))?;
+            cell.run(grader.command(cell, arguments, limits), stdin, &mut printed, &|| false)
+        })?;
+        let said = || {
+            let (verdict, score) =
+                str::from_utf8(&printed.0).ok()?.trim().split_once(char::is_whitespace)?;
+            let verdict = serde_json::from_value(verdict.into()).ok();
+            let verdict =
+                verdict.filter(|verdict| !matches!(verdict, Verdict::Ce | Verdict::Je))?;
+            Some((verdict, score.trim().parse().ok().filter(|score: &f64| score.abs() <= 1e12)?))
+        };
+        let outcome = match failure(&ran.usage, &limits) {
+            Some(failure) => Err(failure),
+            None => said().ok_or_else(|| {
+                let printed = text::clip(printed.0.trim_ascii(), 60);
+                format!("printed \"{printed}\" instead of a solution's verdict and a score")
+            }),
+        };
+        outcome.map_err(|failure| blame("grader", grader, &ran, &failure))
+    }
+
+    /// Why the validator rejects the input, if it does. It accepts with one of the exit codes `valid`.
+    pub fn validate(&mut self, errand: &Errand, valid: &[i32]) -> Result<Option<String>> {
+        let (validator, mut printed) = (errand.program, Head(Vec::new()));
+        let (ran, _) = self.call(errand, &mut printed)?;
+        match (limit_broken(&ran.usage, &errand.limits), ran.usage.ending) {
+            (None, Ending::Exit(code)) if valid.contains(&code) => Ok(None),
             // A failed assert() is how many validators say no.
             (None, ending @ (Ending::Exit(_) | Ending::Signal(libc::SIGABRT))) => {
                 let said = validator.in_own_names(&[&ran.stderr.start[..], &printed.0].concat());

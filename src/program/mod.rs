@@ -7,19 +7,24 @@ mod build;
 mod engine;
 mod java;
 mod jury;
+mod packaged;
 mod precompiled;
 mod protocol;
+mod script;
 mod source;
 mod trial;
+mod workplace;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use build::Built;
 pub use engine::{Engine, Role, Worker, locked};
-pub use jury::{ending_in_words, jury_limits};
-pub use protocol::{Credit, Exhibits, Ruling, Session};
+pub use jury::{Errand, ending_in_words, jury_limits};
+use packaged::family;
+pub use protocol::{Call, Credit, Exhibits, Feedback, Ruling, Sequel, Session};
 pub use source::Source;
+pub use workplace::Workplace;
 
 use crate::language::{Language, Toolchain, Values};
 use crate::sandbox::{Cell, Command, Limits, View};

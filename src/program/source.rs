@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use super::java;
 use crate::error::{self, Error, Result};
 use crate::language::{Language, Languages, Naming};
+use crate::problem::NamedFile;
 use crate::store::Key;
 use crate::text;
 use crate::units::{self, MIB};
@@ -29,6 +30,10 @@ pub struct Source {
     pub(super) files: Vec<SourceFile>,
     pub(super) entry: String,
     pub(super) renaming: Renaming,
+    /// Where it was read from, unless a package's constants are in it already.
+    pub(super) origin: Option<PathBuf>,
+    /// Nobody chose its language.
+    pub(super) is_guessed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -39,10 +44,17 @@ pub(super) struct SourceFile {
     pub compiled: bool,
 }
 
+impl SourceFile {
+    pub fn is_main(&self) -> bool {
+        let stem = Path::new(&self.name).file_stem();
+        stem.is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
+    }
+}
+
 /// A lone file's name in the sandbox and its own. It is renamed because its own could be taken
 /// for a flag, a test file or a standard module.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Renaming(Option<(String, String)>);
+pub(super) struct Renaming(pub Option<(String, String)>);
 
 impl Renaming {
     pub fn undo(&self, message: &[u8]) -> Vec<u8> {
@@ -68,14 +80,21 @@ impl Source {
         languages: &Languages,
         language: Option<&Arc<Language>>,
     ) -> Result<Self> {
-        if path.is_dir() {
-            return Self::read_folder(path, languages, language);
-        }
-        let bytes = text::without_bom(error::read_limited(path, LARGEST)?);
-        let language = language
-            .or_else(|| languages.of_file(path, &bytes))
-            .ok_or_else(|| unknown_language(path, languages))?;
-        Ok(Self::single(path, bytes, language))
+        let source = if path.is_dir() {
+            let named = |name: PathBuf| NamedFile {
+                name: name.to_string_lossy().into(),
+                path: path.join(name),
+            };
+            let files: Vec<_> = list(path)?.into_iter().map(named).collect();
+            Self::of_files(&text::path(path), &files, None, languages, language)?
+        } else {
+            let bytes = text::without_bom(error::read_limited(path, LARGEST)?);
+            let language = language
+                .or_else(|| languages.of_file(path, &bytes))
+                .ok_or_else(|| unknown_language(path, languages))?;
+            Self::single(path, bytes, language)
+        };
+        Ok(Self { origin: Some(path.into()), is_guessed: language.is_none(), ..source })
     }
 
     /// A jury program also gets the files beside it that it mentions, such as `testlib.h`.
@@ -85,10 +104,8 @@ impl Source {
         root: &Path,
         languages: &Languages,
     ) -> Result<Self> {
-        let mut source = Self { name, ..Self::read(path, languages, None)? };
-        if !path.is_dir() {
-            source.add_mentioned(path, root)?;
-        }
+        let mut source = Self { name, origin: None, ..Self::read(path, languages, None)? };
+        source.add_mentioned(path, root, &|_| true)?;
         Ok(source)
     }
 
@@ -106,8 +123,25 @@ impl Source {
         let own = text::path(path.file_name().unwrap_or_default().as_ref());
         let files = vec![SourceFile { name: entry.clone(), bytes, compiled: true }];
         let renaming = Renaming(Some((entry.clone(), own)));
-        Self { name: text::path(path), language: language.clone(), files, entry, renaming }
-            .with_kit()
+        Self {
+            name: text::path(path),
+            language: language.clone(),
+            files,
+            entry,
+            renaming,
+            origin: None,
+            is_guessed: false,
+        }
+        .with_kit()
+    }
+
+    /// Each file's name and content, and whether it is given to the compiler.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8], bool)> {
+        self.files.iter().map(|file| (file.name.as_str(), file.bytes.as_slice(), file.compiled))
+    }
+
+    pub fn entry(&self) -> &str {
+        &self.entry
     }
 
     /// The content of the file that starts the program.
@@ -124,48 +158,44 @@ impl Source {
         changed
     }
 
-    fn read_folder(
-        folder: &Path,
+    /// The program among these files.
+    pub(super) fn of_files(
+        shown: &str,
+        named: &[NamedFile],
+        entry: Option<&str>,
         languages: &Languages,
-        language: Option<&Arc<Language>>,
+        chosen: Option<&Arc<Language>>,
     ) -> Result<Self> {
-        let shown = text::path(folder);
-        let paths = list(folder)?;
-        let language = match language {
-            Some(language) => language,
-            None => sole_language(folder, &paths, languages)?,
+        let names: Vec<&Path> = named.iter().map(|file| file.name.as_ref()).collect();
+        let language = chosen.map_or_else(|| sole_language(shown, &names, languages), Ok)?;
+        let belongs = |file: &&NamedFile| {
+            language.claims(file.name.as_ref()) || language.accompanies(file.name.as_ref())
         };
-        let mut files = Vec::new();
-        for path in paths.iter().filter(|path| language.claims(path) || language.accompanies(path))
-        {
-            let bytes = text::without_bom(error::read_limited(&folder.join(path), LARGEST)?);
-            files.push(SourceFile {
-                name: path.to_string_lossy().into_owned(),
-                bytes,
-                compiled: language.claims(path),
-            });
-            check_size(&shown, &files)?;
-        }
+        let files = read_files(shown, named.iter().filter(belongs), |name| language.claims(name))?;
+        let (name, is_guessed) = (shown.to_string(), chosen.is_none());
         if let [only] = files.as_slice()
             && only.compiled
         {
-            return Ok(Self {
-                name: shown,
-                ..Self::single(only.name.as_ref(), only.bytes.clone(), language)
-            });
+            let single = Self::single(only.name.as_ref(), only.bytes.clone(), language);
+            return Ok(Self { name, is_guessed, ..single });
         }
-        let entry = find_entry(&shown, &files, language)?;
-        Ok(Self {
-            name: shown,
-            language: language.clone(),
-            files,
-            entry,
-            renaming: Renaming::default(),
-        }
-        .with_kit())
+        let entry = match entry {
+            Some(entry) => named_entry(shown, &files, entry)?,
+            None => find_entry(shown, &files, language)?,
+        };
+        let (language, renaming) = (language.clone(), Renaming::default());
+        Ok(Self { name, language, files, entry, renaming, origin: None, is_guessed }.with_kit())
     }
 
-    fn add_mentioned(&mut self, path: &Path, root: &Path) -> Result<()> {
+    pub(super) fn add_mentioned(
+        &mut self,
+        path: &Path,
+        root: &Path,
+        may_read: &dyn Fn(&Path) -> bool,
+    ) -> Result<()> {
+        if path.is_dir() {
+            return Ok(());
+        }
         let language = self.language.clone();
         let siblings = |folder: &Path| {
             std::fs::read_dir(folder.join("."))
@@ -182,6 +212,8 @@ impl Source {
             beside.filter(|other| language.accompanies(other) || is_module(other)).collect();
         candidates.sort();
         candidates.extend(siblings(root).filter(|other| language.accompanies(other)));
+
+        candidates.retain(|other| may_read(other));
 
         let mut scanned = 0;
         while let Some(file) = self.files.get(scanned).map(|file| file.bytes.clone()) {
@@ -211,7 +243,7 @@ impl Source {
         self
     }
 
-    pub(super) fn fingerprint(&self) -> Key {
+    pub fn fingerprint(&self) -> Key {
         let files: Vec<_> = self
             .files
             .iter()
@@ -263,8 +295,8 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn sole_language<'a>(
-    folder: &Path,
-    paths: &[PathBuf],
+    shown: &str,
+    paths: &[&Path],
     languages: &'a Languages,
 ) -> Result<&'a Arc<Language>> {
     let mut found: Vec<_> = paths.iter().filter_map(|path| languages.of_file(path, b"")).collect();
@@ -278,31 +310,36 @@ fn sole_language<'a>(
     }
     let names: Vec<&str> = found.iter().map(|language| language.name.as_str()).collect();
     Err(match names.as_slice() {
-        [] => {
-            Error::input(format!("{} holds no source file in a known language", text::path(folder)))
-                .remedy("name the source file itself")
-        }
-        _ => {
-            Error::input(format!("{} holds sources in {}", text::path(folder), names.join(" and ")))
-                .remedy("name one file, or choose with --language")
-        }
+        [] => Error::input(format!("{shown} holds no source file in a known language"))
+            .remedy("name the source file itself"),
+        _ => Error::input(format!("{shown} holds sources in {}", names.join(" and ")))
+            .remedy("name one file, or choose with --language"),
+    })
+}
+
+/// An entry point is a file's name or, on the JVM, a class's.
+fn named_entry(shown: &str, files: &[SourceFile], entry: &str) -> Result<String> {
+    let class = entry.rsplit('.').next().unwrap_or(entry);
+    let is_class = |file: &&SourceFile| {
+        let stem = Path::new(&file.name).file_stem().unwrap_or_default();
+        stem == class || class.strip_suffix("Kt").is_some_and(|own| stem.eq_ignore_ascii_case(own))
+    };
+    let found = files.iter().find(|file| file.name == entry).or(files.iter().find(is_class));
+    found.map(|file| file.name.clone()).ok_or_else(|| {
+        Error::input(format!("{shown} has no entry point `{}`", text::clip(entry.as_bytes(), 100)))
+            .remedy("name one of its source files")
     })
 }
 
 fn find_entry(shown: &str, files: &[SourceFile], language: &Language) -> Result<String> {
     let sources: Vec<&SourceFile> = files.iter().filter(|file| file.compiled).collect();
-    let is_main = |file: &&&SourceFile| {
-        Path::new(&file.name)
-            .file_stem()
-            .is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
-    };
     let marked = |file: &&&SourceFile| {
         language
             .entry_marker
             .as_ref()
             .is_some_and(|marker| memmem::find(&file.bytes, marker.as_bytes()).is_some())
     };
-    let named = sources.iter().filter(is_main).min_by_key(|file| file.name.len());
+    let named = sources.iter().filter(|file| file.is_main()).min_by_key(|file| file.name.len());
     match (named, sources.iter().filter(marked).collect::<Vec<_>>().as_slice(), sources.as_slice())
     {
         (Some(&entry), ..) | (_, &[&entry], _) | (.., &[entry]) => Ok(entry.name.clone()),
@@ -312,6 +349,20 @@ fn find_entry(shown: &str, files: &[SourceFile], language: &Language) -> Result<
         _ => Err(Error::input(format!("cannot tell which file in {shown} starts the program"))
             .remedy(format!("call it main.{}, or name one file", language.extensions[0]))),
     }
+}
+
+pub(super) fn read_files<'a>(
+    shown: &str,
+    named: impl Iterator<Item = &'a NamedFile>,
+    is_compiled: impl Fn(&Path) -> bool,
+) -> Result<Vec<SourceFile>> {
+    let mut files = Vec::new();
+    for NamedFile { name, path } in named {
+        let bytes = text::without_bom(error::read_limited(path, LARGEST)?);
+        files.push(SourceFile { name: name.clone(), bytes, compiled: is_compiled(name.as_ref()) });
+        check_size(shown, &files)?;
+    }
+    Ok(files)
 }
 
 fn check_size(shown: &str, files: &[SourceFile]) -> Result<()> {

@@ -29,7 +29,8 @@ struct Submission<'a> {
     language: &'a str,
     verdict: Verdict,
     score: Score,
-    max_score: Score,
+    /// Null where the score has no bound.
+    max_score: Option<Score>,
     message: &'a str,
     groups: &'a [GroupResult],
     tests: Vec<Test<'a>>,
@@ -83,7 +84,7 @@ impl<'a> From<&'a Judgement> for Submission<'a> {
             language,
             verdict: *verdict,
             score: *score,
-            max_score: *max_score,
+            max_score: (!judgement.is_unbounded).then_some(*max_score),
             message,
             groups,
             tests,

@@ -109,7 +109,8 @@ impl RunView<'_> {
         };
         let mut parts = vec![paint(colour, format!("{verdict} {words}"))];
         if self.problem.has_points() && !self.partial && verdict != Verdict::Je {
-            parts.push(format!("{}/{} points", judgement.score, judgement.max_score));
+            let bound = (!judgement.is_unbounded).then(|| format!("/{}", judgement.max_score));
+            parts.push(format!("{}{} points", judgement.score, bound.unwrap_or_default()));
         }
         let (tests, limits) = (&judgement.tests, &self.problem.limits);
         if let Some((cpu, memory)) =

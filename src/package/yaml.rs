@@ -1,0 +1,280 @@
+//! A YAML file as a tree of plain values, read leniently, whose errors name the file and the key.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+
+use crate::error::{self, Error, Result};
+use crate::text;
+use crate::units::MIB;
+
+const LARGEST: u64 = 4 * MIB;
+const LONGEST_ARGUMENT: usize = 4096;
+
+#[derive(Clone, Debug, Default)]
+enum Value {
+    #[default]
+    Null,
+    /// Numbers and booleans too: the formats' tools disagree about which scalars those are.
+    Text(Arc<str>),
+    List(Arc<[Value]>),
+    Map(Arc<[(Value, Value)]>),
+}
+
+/// A value and where it stands. An absent key gives a null value.
+#[derive(Clone, Debug, Default)]
+pub struct Yaml {
+    value: Value,
+    file: Arc<str>,
+    keys: String,
+}
+
+impl Yaml {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::read_with(path, |bytes| bytes)
+    }
+
+    /// `prepare` may change the text before it is parsed.
+    pub fn read_with(path: &Path, prepare: impl FnOnce(Vec<u8>) -> Vec<u8>) -> Result<Self> {
+        let bytes = prepare(text::without_bom(error::read_limited(path, LARGEST)?));
+        Self::parse(&text::path(path), &String::from_utf8_lossy(&bytes))
+    }
+
+    pub fn parse(file: &str, source: &str) -> Result<Self> {
+        let options = serde_saphyr::options! {
+            strict_booleans: true,
+            leading_zero_numbers_as_strings: true,
+            duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
+            strict_indentation: false,
+            with_snippet: false,
+        };
+        let value = serde_saphyr::from_str_with_options(source, options).map_err(|cause| {
+            Error::input(format!("{file}: {}", text::clip(cause.to_string().as_bytes(), 300)))
+                .remedy("correct the YAML; its nesting and its aliases must stay within reason")
+        })?;
+        let yaml = Self { value, file: file.into(), keys: String::new() };
+        if yaml.is_null() || yaml.is_map() {
+            return Ok(yaml);
+        }
+        Err(yaml.error("expected keys and values").remedy("write lines of `key: value`"))
+    }
+
+    /// A map of plain values, from a file that is not YAML.
+    pub fn of_pairs<'a>(file: &str, pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let pairs = pairs.map(|(key, value)| (Value::Text(key.into()), Value::Text(value.into())));
+        Self { value: Value::Map(pairs.collect()), file: file.into(), keys: String::new() }
+    }
+
+    /// The same with every plain value changed.
+    pub fn with_texts(&self, change: &dyn Fn(&str) -> String) -> Self {
+        Self { value: self.value.with_texts(change), ..self.clone() }
+    }
+
+    fn child(&self, key: &str, value: Value) -> Self {
+        let gap = if self.keys.is_empty() { "" } else { "." };
+        let keys = format!("{}{gap}{}", self.keys, text::clip(key.as_bytes(), 60));
+        Self { value, file: self.file.clone(), keys }
+    }
+
+    pub fn place(&self) -> String {
+        if self.keys.is_empty() {
+            self.file.to_string()
+        } else {
+            format!("{}: {}", self.file, self.keys)
+        }
+    }
+
+    pub fn error(&self, message: &str) -> Error {
+        Error::input(format!("{}: {}", self.place(), text::clip(message.as_bytes(), 300)))
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.value, Value::Null)
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    pub fn get(&self, key: &str) -> Self {
+        let found = self.pairs().rfind(|(known, _)| *known == key);
+        self.child(key, found.map(|(_, value)| value.clone()).unwrap_or_default())
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.pairs().any(|(known, _)| known == key)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if self.is_null() { other } else { self }
+    }
+
+    fn pairs(&self) -> impl DoubleEndedIterator<Item = (&str, &Value)> {
+        let pairs = if let Value::Map(pairs) = &self.value { &pairs[..] } else { &[] };
+        pairs
+            .iter()
+            .map(|(key, value)| (if let Value::Text(key) = key { &**key } else { "" }, value))
+    }
+
+    /// A map's keys and values, as written.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, Self)> {
+        self.pairs().map(|(key, value)| (key, self.child(key, value.clone())))
+    }
+
+    /// A list's items. Any other value is a list of one, or of none if it is null.
+    pub fn items(&self) -> Vec<Self> {
+        match &self.value {
+            Value::Null => Vec::new(),
+            Value::List(items) => {
+                let numbered = items.iter().zip(1..);
+                numbered
+                    .map(|(item, number): (_, u32)| self.child(&number.to_string(), item.clone()))
+                    .collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    pub fn text(&self) -> Result<Option<&str>> {
+        if self.is_list() || self.is_map() {
+            return Err(self.error("expected a single value").remedy("write a word or a number"));
+        }
+        Ok(self.as_text())
+    }
+
+    pub fn number(&self, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+        let parse = |text: &str| {
+            text.trim().parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+                self.error(&format!("`{text}` will not do")).remedy(format!(
+                    "give a number from {} to {}",
+                    range.start(),
+                    range.end()
+                ))
+            })
+        };
+        self.text()?.map(parse).transpose()
+    }
+
+    /// The meaning of the word that is written, among these.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let find = |word: &str| {
+            choices
+                .iter()
+                .find(|(known, _)| *known == word)
+                .map(|(_, meaning)| *meaning)
+                .ok_or_else(|| {
+                    let known: Vec<&str> = choices.iter().map(|(known, _)| *known).collect();
+                    self.error(&format!("unknown value `{word}`"))
+                        .remedy(format!("use one of: {}", known.join(", ")))
+                })
+        };
+        self.text()?.map(find).transpose()
+    }
+
+    /// A list's items, or a string's words, fit to be passed to a program.
+    pub fn words(&self) -> Result<Vec<String>> {
+        let words: Vec<String> = if self.is_list() {
+            let word = |item: &Self| Ok(item.text()?.unwrap_or_default().to_string());
+            self.items().iter().map(word).collect::<Result<_>>()?
+        } else {
+            self.text()?.unwrap_or_default().split_whitespace().map(String::from).collect()
+        };
+        self.require_passable(&words)?;
+        Ok(words)
+    }
+
+    pub fn require_passable(&self, words: &[String]) -> Result<()> {
+        if words.iter().map(|word| word.len() + 1).sum::<usize>() > LONGEST_ARGUMENT
+            || words.iter().any(|word| word.contains('\0'))
+        {
+            return Err(self
+                .error("this cannot be passed to a program")
+                .remedy(format!("use at most {LONGEST_ARGUMENT} bytes, and no NUL")));
+        }
+        Ok(())
+    }
+
+    /// A warning for each key that is not among the words of `known`.
+    pub fn unknown_keys(&self, known: &str) -> Vec<String> {
+        let warning = |(key, value): (&str, Self)| {
+            let guess = text::nearest(key, known.split_whitespace());
+            let guess =
+                guess.map_or(String::new(), |nearest| format!("; did you mean `{nearest}`?"));
+            format!("{}: this key is unknown, and ignored{guess}", value.place())
+        };
+        let unknown =
+            self.entries().filter(|(key, _)| !known.split_whitespace().any(|it| it == *key));
+        unknown.take(20).map(warning).collect()
+    }
+}
+
+impl Value {
+    fn with_texts(&self, change: &dyn Fn(&str) -> String) -> Self {
+        match self {
+            Self::Null => Self::Null,
+            Self::Text(text) => Self::Text(change(text).into()),
+            Self::List(items) => Self::List(items.iter().map(|it| it.with_texts(change)).collect()),
+            Self::Map(pairs) => Self::Map(
+                pairs.iter().map(|(key, it)| (key.clone(), it.with_texts(change))).collect(),
+            ),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue)
+    }
+}
+
+struct AnyValue;
+
+macro_rules! as_text {
+    ($($method:ident: $kind:ty => $format:literal),*) => {$(
+        fn $method<E>(self, value: $kind) -> std::result::Result<Value, E> {
+            Ok(Value::Text(format!($format, value).into()))
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a plain value")
+    }
+
+    as_text!(visit_bool: bool => "{}", visit_i64: i64 => "{}", visit_u64: u64 => "{}");
+    as_text!(visit_i128: i128 => "{}", visit_u128: u128 => "{}");
+    as_text!(visit_f64: f64 => "{:?}", visit_str: &str => "{}");
+
+    fn visit_unit<E>(self) -> std::result::Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E>(self) -> std::result::Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<Value, A::Error> {
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        items.collect::<std::result::Result<_, _>>().map(Value::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> std::result::Result<Value, A::Error> {
+        let pairs = std::iter::from_fn(|| pairs.next_entry().transpose());
+        pairs.collect::<std::result::Result<_, _>>().map(Value::Map)
+    }
+}

@@ -34,7 +34,8 @@ impl Sheet {
         Self::parse(text::path(path), &error::read_limited(path, LARGEST)?, key)
     }
 
-    fn parse(shown: String, bytes: &[u8], key: &str) -> Result<Self> {
+    /// The same for a file that is already in memory, which errors call `shown`.
+    pub fn parse(shown: String, bytes: &[u8], key: &str) -> Result<Self> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(Error::input(format!("{shown} is a workbook, not a CSV file"))
                 .remedy("save it from the spreadsheet as CSV"));

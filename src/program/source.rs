@@ -171,7 +171,9 @@ impl Source {
         let belongs = |file: &&NamedFile| {
             language.claims(file.name.as_ref()) || language.accompanies(file.name.as_ref())
         };
-        let files = read_files(shown, named.iter().filter(belongs), |name| language.claims(name))?;
+        let mut files =
+            read_files(shown, named.iter().filter(belongs), |name| language.claims(name))?;
+        leave_out_included(&mut files);
         let (name, is_guessed) = (shown.to_string(), chosen.is_none());
         if let [only] = files.as_slice()
             && only.compiled
@@ -269,6 +271,20 @@ fn imports(source: &[u8], other: &Path) -> bool {
             .any(|word| memmem::find(line, word.as_bytes()).is_some());
         brings_in && !before.last().is_some_and(is_name) && !after.first().is_some_and(is_name)
     })
+}
+
+/// A source that another brings in with `#include` must not be compiled a second time.
+fn leave_out_included(files: &mut [SourceFile]) {
+    let named = |line: &[u8]| {
+        let directive = line.trim_ascii_start().strip_prefix(b"#")?.trim_ascii_start();
+        let quoted = str::from_utf8(directive.strip_prefix(b"include")?).ok()?.split('"').nth(1)?;
+        Some(Path::new(quoted).file_name()?.to_owned())
+    };
+    let lines = files.iter().flat_map(|file| file.bytes.split(|&byte| byte == b'\n'));
+    let included: Vec<_> = lines.filter_map(named).collect();
+    for file in files {
+        file.compiled &= !included.iter().any(|name| Path::new(&file.name).ends_with(name));
+    }
 }
 
 /// The regular files in a folder, relative to it. Links are left out: one could point at an answer.

@@ -124,6 +124,11 @@ impl RunView<'_> {
 }
 
 fn failure(test: &TestResult, rerun: &str) -> String {
+    evidence(test) + &format!("  {} {rerun}\n", paint(DIM, "rerun:"))
+}
+
+/// What went wrong on a test.
+pub fn evidence(test: &TestResult) -> String {
     let (first, rest) = test.message.split_once('\n').unwrap_or((&test.message, ""));
     let again = if test.runs > 1 { paint(DIM, " (run again alone)") } else { String::new() };
     let verdict = paint(style::of_verdict(test.verdict), test.verdict);
@@ -145,7 +150,7 @@ fn failure(test: &TestResult, rerun: &str) -> String {
     if let Some(hint) = &test.hint {
         _ = writeln!(out, "  {} {hint}", paint(style::HELP, "hint:"));
     }
-    out + &format!("  {} {rerun}\n", paint(DIM, "rerun:"))
+    out
 }
 
 fn other_failures(tests: &[&TestResult]) -> String {

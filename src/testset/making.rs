@@ -7,18 +7,21 @@ use tempfile::NamedTempFile;
 
 use super::{Jury, TestFiles};
 use crate::error::{Error, Result};
-use crate::problem::{Answer, Generation, Input, Test};
-use crate::program::{Errand, Worker, Workplace, jury_limits};
-use crate::sandbox::Scratch;
+use crate::problem::{Answer, Generation, Input, Setup, Test};
+use crate::program::{Errand, Program, Worker, Workplace, jury_limits};
+use crate::sandbox::{Limits, Scratch};
 use crate::store::{Key, Store};
 use crate::text;
+
+/// An input, and the answer if the generator wrote that too.
+type Generated = (NamedTempFile, Option<NamedTempFile>);
 
 impl Jury<'_> {
     pub fn files(&self, worker: &mut Worker, test: &Test) -> Result<TestFiles> {
         let input = self.input(worker, test)?;
         let (setup, store) = (self.problem.setup(test), &worker.engine.store);
         let generated =
-            setup.generation.answer_file.as_ref().and_then(|_| store.find(answer_beside(&input)));
+            setup.generation.answer_file.as_ref().and_then(|_| store.find(beside(&input, true)));
         let reference = setup.reference.as_ref().or(self.problem.reference.as_ref());
         let answer = match (&test.answer, generated, reference) {
             (Answer::File(path), ..) => path.clone(),
@@ -27,10 +30,7 @@ impl Jury<'_> {
                 self.answer(worker, test, reference, &input)?
             }
             (Answer::FromReference, ..) => {
-                return Err(Error::jury(format!(
-                    "{} has no answer, and no solution to write one",
-                    test.name
-                )));
+                return Err(on_test(test, Error::jury("there is no solution to write the answer")));
             }
             (Answer::Unneeded, ..) => store.empty_file()?.into(),
         };
@@ -45,12 +45,10 @@ impl Jury<'_> {
         let (program, store) = (self.program(generator)?, &worker.engine.store);
         let generation = &self.problem.setup(test).generation;
         let key = Key::of("input", &(program.key, arguments, generation));
-        // The cache may have dropped the note on the answer and kept the input.
+        // The cache may have kept the input, and dropped what it knew of the answer.
         let is_whole = |path: &PathBuf| {
-            let noted = |key| store.find(key).is_some();
             generation.answer_file.is_none()
-                || noted(answer_beside(path))
-                || noted(no_answer_beside(path))
+                || [true, false].into_iter().any(|wrote| store.find(beside(path, wrote)).is_some())
         };
         if let Some(path) = store.find(key).filter(is_whole) {
             return Ok(path);
@@ -63,24 +61,22 @@ impl Jury<'_> {
                 None => word.clone(),
             };
             let arguments: Vec<String> = arguments.iter().map(reseeded).collect();
-            let errand = Errand {
-                program,
-                arguments: &arguments,
-                input: None,
-                limits: jury_limits(&self.problem.limits),
-                workplace: Workplace {
-                    collects: generation.input_file.is_some(),
-                    ..Workplace::default()
-                },
-            };
-            make(worker, test, "generator", &errand)
+            generate(worker, program, &arguments, generation, jury_limits(&self.problem.limits))
         };
         let mut made = attempt(0);
         for retry in 1..=generation.retries {
             made = made.or_else(|_| attempt(retry));
         }
-        let (printed, scratch) = made?;
-        keep_generated(store, key, generation, printed, scratch.as_ref())
+        let (input, answer) = made.map_err(|error| on_test(test, error))?;
+        let path = store.publish_file(key, input)?;
+        match answer {
+            Some(answer) => _ = store.publish_file(beside(&path, true), answer)?,
+            None if generation.answer_file.is_some() => {
+                _ = store.write(beside(&path, false), b"")?
+            }
+            None => {}
+        }
+        Ok(path)
     }
 
     fn answer(
@@ -99,95 +95,104 @@ impl Jury<'_> {
             Input::Generated { .. } => Key::of("generated", &input.file_name()),
             Input::File(_) => content(input)?,
         };
-        let workplace = Workplace::of_solution(problem, setup, program);
-        let laid = workplace.files.iter().map(|file| Ok((&file.name, content(&file.path)?)));
-        let laid = laid.collect::<Result<Vec<_>>>()?;
+        let laid = Workplace::of_solution(problem, setup, program).files.into_iter();
+        let laid =
+            laid.map(|file| Ok((&file.name, content(&file.path)?))).collect::<Result<Vec<_>>>()?;
         let key =
             Key::of("answer", &(program.key, identity, &setup.arguments, laid, &problem.streams));
         if let Some(path) = store.find(key) {
             return Ok(path);
         }
-        let limits = jury_limits(&problem.limits);
+        let written =
+            self.write_answer(worker, program, setup, input, jury_limits(&problem.limits));
+        store.publish_file(key, written.map_err(|error| on_test(test, error))?)
+    }
+
+    /// Runs a solution on an input, and gives its output. Nothing is kept.
+    pub fn write_answer(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        setup: &Setup,
+        input: &Path,
+        limits: Limits,
+    ) -> Result<NamedTempFile> {
+        let workplace = Workplace::of_solution(self.problem, setup, program);
         let errand =
             Errand { program, arguments: &setup.arguments, input: Some(input), limits, workplace };
-        let (mut file, scratch) = make(worker, test, "reference solution", &errand)?;
-        if let Some(name) = &problem.streams.output
-            && !collect(store, scratch.as_ref(), name, &mut file)?
-        {
-            return Err(Error::jury(format!(
-                "{}: the reference solution {} wrote no file {name}",
-                test.name, program.name
-            )));
-        }
-        store.publish_file(key, file)
+        let (printed, scratch) = run(worker, "reference solution", &errand)?;
+        let Some(name) = &self.problem.streams.output else { return Ok(printed) };
+        collect(&worker.engine.store, scratch.as_ref(), name)?.ok_or_else(|| {
+            Error::jury(format!("the reference solution {} wrote no file {name}", program.name))
+        })
+    }
+
+    /// Runs a generator once, and gives the input that it printed or wrote. Nothing is kept.
+    pub fn write_input(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        arguments: &[String],
+        generation: &Generation,
+        limits: Limits,
+    ) -> Result<NamedTempFile> {
+        generate(worker, program, arguments, generation, limits).map(|(input, _)| input)
     }
 }
 
-fn answer_beside(input: &Path) -> Key {
-    Key::of("generated answer", &input.file_name())
+/// Where the cache has the answer that an input's generator wrote, or notes that it wrote none.
+fn beside(input: &Path, wrote: bool) -> Key {
+    Key::of("generated answer", &(input.file_name(), wrote))
 }
 
-fn no_answer_beside(input: &Path) -> Key {
-    Key::of("no generated answer", &input.file_name())
+fn on_test(test: &Test, error: Error) -> Error {
+    Error { message: format!("{}: {}", test.name, error.message), ..error }
+}
+
+fn generate(
+    worker: &mut Worker,
+    program: &Program,
+    arguments: &[String],
+    generation: &Generation,
+    limits: Limits,
+) -> Result<Generated> {
+    let workplace = Workplace { collects: generation.input_file.is_some(), ..Workplace::default() };
+    let errand = Errand { program, arguments, input: None, limits, workplace };
+    let (mut printed, scratch) = run(worker, "generator", &errand)?;
+    let written = |name: &Option<String>| {
+        name.as_ref().map_or(Ok(None), |name| collect(&worker.engine.store, scratch.as_ref(), name))
+    };
+    let (input, answer) = (written(&generation.input_file)?, written(&generation.answer_file)?);
+    if let Some(name) = generation.input_file.as_ref().filter(|_| input.is_none())
+        && printed.stream_position().is_ok_and(|length| length == 0)
+    {
+        let (generator, name) = (&program.name, text::clip(name.as_bytes(), 100));
+        return Err(Error::jury(format!(
+            "the generator {generator} printed nothing, and wrote no file {name}"
+        )));
+    }
+    Ok((input.unwrap_or(printed), answer))
 }
 
 /// What the program printed, and its working folder.
-fn make(
+fn run(
     worker: &mut Worker,
-    test: &Test,
     title: &str,
     errand: &Errand,
 ) -> Result<(NamedTempFile, Option<Scratch>)> {
     let mut file = worker.engine.store.new_file()?;
     let scratch = worker.perform(title, errand, file.as_file_mut()).map_err(|error| {
-        let given = if errand.arguments.is_empty() {
-            String::new()
-        } else {
-            format!(", given {}", text::clip(errand.arguments.join(" ").as_bytes(), 200))
-        };
-        Error { message: format!("{}: {}{given}", test.name, error.message), ..error }
+        let given = text::clip(errand.arguments.join(" ").as_bytes(), 200);
+        let gap = if given.is_empty() { "" } else { ", given " };
+        Error { message: format!("{}{gap}{given}", error.message), ..error }
     })?;
     Ok((file, scratch))
 }
 
-fn keep_generated(
-    store: &Store,
-    key: Key,
-    generation: &Generation,
-    mut input: NamedTempFile,
-    scratch: Option<&Scratch>,
-) -> Result<PathBuf> {
-    if let Some(name) = &generation.input_file
-        && !collect(store, scratch, name, &mut input)?
-        && input.stream_position().is_ok_and(|printed| printed == 0)
-    {
-        let name = text::clip(name.as_bytes(), 100);
-        return Err(Error::jury(format!("a generator printed nothing, and wrote no file {name}")));
-    }
-    let path = store.publish_file(key, input)?;
-    if let Some(name) = &generation.answer_file {
-        let mut answer = store.new_file()?;
-        let wrote = collect(store, scratch, name, &mut answer)?;
-        store.publish_file(
-            if wrote { answer_beside(&path) } else { no_answer_beside(&path) },
-            answer,
-        )?;
-    }
-    Ok(path)
-}
-
-/// Replaces the content of `into` by that of a file that the run left. Returns whether it left one.
-fn collect(
-    store: &Store,
-    scratch: Option<&Scratch>,
-    name: &str,
-    into: &mut NamedTempFile,
-) -> Result<bool> {
-    let Some(mut left) = scratch.and_then(|scratch| scratch.open(name)) else { return Ok(false) };
-    let copied = into
-        .as_file()
-        .set_len(0)
-        .and_then(|()| into.rewind())
-        .and_then(|()| io::copy(&mut left, into));
-    copied.map(|_| true).map_err(|cause| store.failure(&cause))
+/// A copy of the file of this name, if the run left one.
+fn collect(store: &Store, scratch: Option<&Scratch>, name: &str) -> Result<Option<NamedTempFile>> {
+    let Some(mut left) = scratch.and_then(|scratch| scratch.open(name)) else { return Ok(None) };
+    let mut copy = store.new_file()?;
+    io::copy(&mut left, &mut copy).map_err(|cause| store.failure(&cause))?;
+    Ok(Some(copy))
 }

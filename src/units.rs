@@ -24,10 +24,6 @@ impl Score {
     pub fn points(self) -> f64 {
         self.0 as f64 / Self::UNIT
     }
-
-    pub fn times(self, fraction: f64) -> Self {
-        Self((self.0 as f64 * fraction).round() as i64)
-    }
 }
 
 impl Sum for Score {

@@ -15,8 +15,7 @@ use crate::sandbox::{Sandbox, Tier};
 use crate::store::Store;
 use crate::{grade, package};
 
-pub const PROBLEM_HELP: &str =
-    "A folder with problem.toml, a folder of .in and .ans files, or a bundled problem's id";
+pub const PROBLEM_HELP: &str = "A folder with problem.toml or with .in and .ans files, a Kattis or Polygon package (folder or zip), or a bundled problem's id";
 
 #[derive(Args)]
 pub struct Machine {

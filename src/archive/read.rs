@@ -8,6 +8,7 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 use tar::EntryType;
+use zip::CompressionMethod::{Deflated, Stored};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
@@ -124,7 +125,12 @@ impl Archive {
         Ok(match &mut self.data {
             Data::Zip(zip) => {
                 let file = zip.by_index(entry.position as usize);
-                Box::new(file.map_err(|cause| zip_error(&self.shown, cause))?)
+                let file = file.map_err(|cause| zip_error(&self.shown, cause))?;
+                if ![Stored, Deflated].contains(&file.compression()) {
+                    let cause = ZipError::UnsupportedArchive("its compression is not Deflate");
+                    return Err(zip_error(&self.shown, cause));
+                }
+                Box::new(file)
             }
             Data::Tar(file) => {
                 file.seek(SeekFrom::Start(entry.position)).doing("read a temporary file")?;
@@ -169,7 +175,7 @@ fn zip_error(shown: &str, cause: ZipError) -> Error {
             Error::input(format!("{shown} needs a password")).remedy("pack it without one")
         }
         ZipError::CompressionMethodNotSupported(_) | ZipError::UnsupportedArchive(_) => {
-            Error::input(format!("{shown} is packed in a way that cannot be read: {cause}"))
+            Error::input(format!("{shown} is packed in a way that cannot be read"))
                 .remedy("pack it as an ordinary zip, with Deflate and no password")
         }
         _ => damaged(shown, &io::Error::other(cause)),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::options::{Machine, PROBLEM_HELP, Setting};
+use super::run::LimitFlags;
 use super::{Exit, output};
 use crate::class::{self, HandIn, History, Row, Rules};
 use crate::error::{Error, Result};
@@ -48,6 +49,8 @@ pub struct Grade {
     #[arg(long)]
     quick: bool,
     #[command(flatten)]
+    limits: LimitFlags,
+    #[command(flatten)]
     machine: Machine,
 }
 
@@ -60,7 +63,7 @@ impl Grade {
         }
         let is_text = !json && !prints_csv;
         let setting = Setting::load()?;
-        let mut problem = setting.problem(&self.problem)?;
+        let mut problem = self.limits.apply(setting.problem(&self.problem)?);
         let hand_ins = self.collect(&setting, &problem)?;
         let hidden = [Some(&self.hand_ins), self.html.as_ref()].into_iter().flatten();
         let hidden: Vec<PathBuf> = hidden.filter(|path| path.exists()).cloned().collect();

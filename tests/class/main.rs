@@ -166,6 +166,22 @@ fn json_has_the_shape_of_run_for_every_student() {
 }
 
 #[test]
+fn quick_gives_the_same_grade_and_limits_can_be_set() {
+    if !common::have(&["gcc"]) {
+        return;
+    }
+    let tests = common::folder(&[("1.in", "1 1"), ("1.ans", "3"), ("2.in", "1 1"), ("2.ans", "2")]);
+    let class = common::folder(&[("ann.c", RIGHT)]);
+    let outcome = |flags: &[&str]| {
+        let row = Grades::of(grade(&tests, &class).args(flags), 0).rows.remove(0);
+        ["verdict", "score", "tests_passed"].map(|column| row[column].clone())
+    };
+    assert_eq!(outcome(&[]), ["WA", "0", "1"]);
+    assert_eq!(outcome(&["--quick"]), ["WA", "0", "0"]);
+    assert_eq!(outcome(&["--memory-limit", "0.01"]), ["MLE", "0", "0"]);
+}
+
+#[test]
 fn a_missing_compiler_is_nobodys_zero() {
     if !common::have(&["gcc"]) {
         return;

@@ -1,0 +1,173 @@
+//! All facts of a contest, in memory. The database is their truth: a change is applied here only
+//! once it is on disk. Whatever is shown to anybody is read through a [`super::visibility::View`].
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::records::{
+    Account, Clarification, Contest, Judging, LogEntry, Outcome, ProblemEntry, Purpose, Rejudge,
+    RejudgeState, Session, SourceFile, Submission,
+};
+use super::report::Report;
+use crate::verdict::Verdict;
+
+/// A record that is new, or that replaces the one with its id.
+pub enum Change {
+    Contest(Contest),
+    Account(Account),
+    Session(Session),
+    EndSession(String),
+    Submission(Submission),
+    Judging(Judging),
+    Rejudge(Rejudge),
+    Clarification(Clarification),
+    // These three are bulky, and stay on disk only.
+    Source { submission: u64, file: SourceFile },
+    Report { judging: u64, report: Report },
+    Log(LogEntry),
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    /// Grows with each change but a login or logout. It tells of frozen verdicts: keep it private.
+    pub revision: u64,
+    pub contest: Contest,
+    pub accounts: BTreeMap<String, Account>,
+    pub sessions: HashMap<String, Session>,
+    pub submissions: BTreeMap<u64, Submission>,
+    pub judgings: BTreeMap<u64, Judging>,
+    pub rejudges: BTreeMap<u64, Rejudge>,
+    pub clarifications: BTreeMap<u64, Clarification>,
+    /// First judgings that have no outcome yet.
+    pub waiting: BTreeSet<u64>,
+    /// The same for open rejudges.
+    pub waiting_again: BTreeSet<u64>,
+    by_account: HashMap<String, Vec<u64>>,
+    by_username: HashMap<String, String>,
+}
+
+/// Usernames differ in more than letter case.
+pub fn username_key(username: &str) -> String {
+    unicode_normalization::UnicodeNormalization::nfkc(username.trim())
+        .collect::<String>()
+        .to_lowercase()
+}
+
+pub fn next_id<T>(records: &BTreeMap<u64, T>) -> u64 {
+    records.last_key_value().map_or(1, |(id, _)| id + 1)
+}
+
+impl Ledger {
+    pub fn apply(&mut self, change: Change) {
+        self.revision += u64::from(!matches!(change, Change::Session(_) | Change::EndSession(_)));
+        match change {
+            Change::Contest(contest) => self.contest = contest,
+            Change::Account(account) => {
+                self.by_username.insert(username_key(&account.username), account.id.clone());
+                self.accounts.insert(account.id.clone(), account);
+            }
+            Change::Session(session) => _ = self.sessions.insert(session.key.clone(), session),
+            Change::EndSession(key) => _ = self.sessions.remove(&key),
+            Change::Submission(submission) => {
+                match self.submissions.get(&submission.id) {
+                    Some(old) if old.judging != submission.judging => {
+                        self.waiting.remove(&old.judging);
+                    }
+                    Some(_) => {}
+                    None => {
+                        let own = self.by_account.entry(submission.account.clone()).or_default();
+                        own.push(submission.id);
+                    }
+                }
+                self.submissions.insert(submission.id, submission);
+            }
+            Change::Judging(judging) => self.apply_judging(judging),
+            Change::Rejudge(rejudge) => {
+                if rejudge.state != RejudgeState::Open {
+                    self.waiting_again.retain(|id| self.judgings[id].rejudge != Some(rejudge.id));
+                }
+                self.rejudges.insert(rejudge.id, rejudge);
+            }
+            Change::Clarification(message) => _ = self.clarifications.insert(message.id, message),
+            Change::Source { .. } | Change::Report { .. } | Change::Log(_) => {}
+        }
+    }
+
+    /// Its submission and its rejudge must have been applied first.
+    fn apply_judging(&mut self, judging: Judging) {
+        let submission = self.submissions.get(&judging.submission);
+        let (wanted, line) = match judging.rejudge {
+            None => (submission.is_some_and(|own| own.judging == judging.id), &mut self.waiting),
+            Some(rejudge) => (self.is_open(rejudge), &mut self.waiting_again),
+        };
+        if wanted && judging.outcome.is_none() {
+            line.insert(judging.id);
+        } else {
+            line.remove(&judging.id);
+        }
+        self.judgings.insert(judging.id, judging);
+    }
+
+    pub fn is_open(&self, rejudge: u64) -> bool {
+        self.rejudges.get(&rejudge).is_some_and(|rejudge| rejudge.state == RejudgeState::Open)
+    }
+
+    pub fn is_waiting(&self, judging: u64) -> bool {
+        self.waiting.contains(&judging) || self.waiting_again.contains(&judging)
+    }
+
+    pub fn account_named(&self, username: &str) -> Option<&Account> {
+        self.accounts.get(self.by_username.get(&username_key(username))?)
+    }
+
+    pub fn problem(&self, id: &str) -> Option<&ProblemEntry> {
+        self.contest.problems.iter().find(|problem| problem.id == id)
+    }
+
+    /// Oldest first.
+    pub fn submissions_of(
+        &self,
+        account: &str,
+    ) -> impl DoubleEndedIterator<Item = &Submission> + use<'_> {
+        self.by_account.get(account).into_iter().flatten().map(|id| &self.submissions[id])
+    }
+
+    pub fn submission_of(&self, judging: u64) -> Option<&Submission> {
+        self.submissions.get(&self.judgings.get(&judging)?.submission)
+    }
+
+    pub fn judgings_in(&self, rejudge: u64) -> impl Iterator<Item = &Judging> {
+        self.judgings.values().filter(move |judging| judging.rejudge == Some(rejudge))
+    }
+
+    pub fn outcome(&self, submission: &Submission) -> Option<&Outcome> {
+        self.judgings.get(&submission.judging)?.outcome.as_ref()
+    }
+
+    /// Whether it bears on the standings.
+    pub fn counts(&self, submission: &Submission) -> bool {
+        submission.purpose == Purpose::Contest
+            && !submission.ignored
+            && self.contest.clock.end().is_some_and(|end| submission.time < end)
+            && self.problem(&submission.problem).is_some()
+            && self.accounts.get(&submission.account).is_some_and(Account::competes)
+    }
+
+    /// Submissions that wait for the jury to repair something.
+    pub fn judge_errors(&self) -> impl Iterator<Item = &Submission> {
+        let failed = self.judgings.values().filter(|judging| {
+            judging.outcome.as_ref().is_some_and(|outcome| outcome.verdict == Verdict::Je)
+        });
+        failed.filter_map(|judging| {
+            let submission = self.submissions.get(&judging.submission)?;
+            (submission.judging == judging.id && !submission.ignored).then_some(submission)
+        })
+    }
+
+    pub fn unanswered(&self) -> impl Iterator<Item = &Clarification> {
+        let answered: BTreeSet<u64> =
+            self.clarifications.values().filter_map(|message| message.reply_to).collect();
+        self.clarifications
+            .values()
+            .filter(move |message| message.from.is_some() && !answered.contains(&message.id))
+    }
+}

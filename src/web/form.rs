@@ -1,0 +1,93 @@
+//! What a request says: its path's parameters, its query and its form.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{Form, FromRequest, Multipart, Request};
+use axum::http::header;
+
+use crate::contest::records::SourceFile;
+use crate::contest::refusal::{Granted, Ground};
+use crate::units;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub struct Fields {
+    pub texts: HashMap<String, String>,
+    pub files: Vec<SourceFile>,
+}
+
+impl Fields {
+    /// Empty if it is absent.
+    pub fn text(&self, name: &str) -> &str {
+        self.texts.get(name).map_or("", String::as_str)
+    }
+
+    pub fn given(&self, name: &str) -> Option<&str> {
+        Some(self.text(name).trim()).filter(|text| !text.is_empty())
+    }
+
+    pub fn number<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.given(name)?.parse().ok()
+    }
+
+    pub fn is_yes(&self, name: &str) -> bool {
+        self.text(name) == "yes"
+    }
+
+    /// Reads a form of either encoding, of at most `limit` bytes.
+    pub async fn read(request: Request, limit: u64) -> Granted<Self> {
+        let malformed = || Ground::Invalid.because("The form could not be read.");
+        let (parts, body) = request.into_parts();
+        let bytes = tokio::time::timeout(PATIENCE, axum::body::to_bytes(body, limit as usize))
+            .await
+            .map_err(|_| Ground::Invalid.because("The form took too long to arrive."))?
+            .map_err(|_| {
+                Ground::TooLarge
+                    .because(format!("That is too large: a form may have {}.", units::size(limit)))
+            })?;
+        let kind = parts.headers.get(header::CONTENT_TYPE);
+        let is_multipart = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
+        let mut fields = Self::default();
+        if bytes.is_empty() {
+            return Ok(fields);
+        }
+        let request = Request::from_parts(parts, Body::from(bytes));
+        if !is_multipart {
+            Form(fields.texts) = Form::from_request(request, &()).await.map_err(|_| malformed())?;
+            return Ok(fields);
+        }
+        let mut multipart = Multipart::from_request(request, &()).await.map_err(|_| malformed())?;
+        while let Some(field) = multipart.next_field().await.map_err(|_| malformed())? {
+            let key = field.name().unwrap_or_default().to_owned();
+            let name = field
+                .file_name()
+                .and_then(|path| path.rsplit(['/', '\\']).next())
+                .map(String::from);
+            let content = field.bytes().await.map_err(|_| malformed())?;
+            match name {
+                None => {
+                    _ = fields.texts.insert(key, String::from_utf8_lossy(&content).into_owned())
+                }
+                // A browser sends this when no file was chosen.
+                Some(name) if name.is_empty() && content.is_empty() => {}
+                Some(name) => fields.files.push(SourceFile { name, content: content.into() }),
+            }
+        }
+        Ok(fields)
+    }
+}
+
+/// The text as one part of a path or a query.
+pub fn encode(text: &str) -> String {
+    let byte = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    };
+    text.bytes().map(byte).collect()
+}

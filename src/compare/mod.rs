@@ -21,6 +21,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
+pub use bytes::BOM;
 pub use flags::Repeats;
 pub use source::Source;
 use source::Span;

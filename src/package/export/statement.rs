@@ -1,0 +1,214 @@
+//! The statement, with its images: LaTeX for legacy, and as it was written for 2025-09.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use regex_lite::{Captures, Regex};
+
+use super::tree::is_safe_path;
+use super::{Package, latex};
+use crate::error::{self, Error, Result};
+use crate::text;
+use crate::units::MIB;
+
+const LARGEST: u64 = MIB;
+const EXTENSIONS: Options = Options::ENABLE_MATH
+    .union(Options::ENABLE_TABLES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_FOOTNOTES);
+
+/// UTF-8 with Unix line ends, as the format wants its text files.
+pub fn text_of(bytes: Vec<u8>, path: &Path) -> Result<String> {
+    let text = String::from_utf8(text::without_bom(bytes)).map_err(|_| {
+        Error::input(format!("{} is not UTF-8", text::path(path))).remedy("save it as UTF-8")
+    })?;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(text.trim_end_matches('\n').to_owned() + "\n")
+}
+
+impl Package<'_> {
+    /// From a name such as `problem.sv.tex`, or else English.
+    pub(super) fn statement_language(&self) -> &str {
+        let stem = self.problem.statement.as_ref().and_then(|path| path.file_stem()?.to_str());
+        let language = stem.and_then(|stem| stem.strip_prefix("problem."));
+        language.filter(|language| is_safe_path(language)).unwrap_or("en")
+    }
+
+    fn statement_folder(&self) -> &'static str {
+        if self.is_legacy() { "problem_statement" } else { "statement" }
+    }
+
+    pub(super) fn add_statement(&mut self) -> Result<()> {
+        let name = format!("{}/problem.{}", self.statement_folder(), self.statement_language());
+        let statement = self.problem.statement.as_deref();
+        let kind = statement.and_then(|path| path.extension()?.to_str());
+        let read = |path| text_of(error::read_limited(path, LARGEST)?, path);
+        match statement.zip(kind) {
+            // DOMjudge shows only a problem.pdf, .html or .txt.
+            Some((path, "pdf")) => {
+                self.tree.add_file(format!("{name}.pdf"), path);
+                self.tree.add_file("problem.pdf", path);
+            }
+            Some((path, "md")) => {
+                let whole = read(path)?;
+                let events = self.add_markdown_images(&whole, path)?;
+                if self.is_legacy() {
+                    let body = latex::render(self.without_markup(events));
+                    self.tree.add_bytes(format!("{name}.tex"), self.title() + &body);
+                } else {
+                    self.tree.add_bytes(format!("{name}.md"), without_title(&whole));
+                }
+                self.tree.add_bytes("problem.txt", whole);
+            }
+            Some((path, "tex")) => {
+                let body = self.kattis_latex(&read(path)?, path)?;
+                self.tree.add_bytes(format!("{name}.tex"), body);
+            }
+            Some((path, _)) => {
+                let feature = format!(
+                    "the statement {}, which is no .md, .tex or .pdf",
+                    self.problem.describe(path)
+                );
+                return Err(self.refusal(&feature));
+            }
+            None => {
+                self.notices
+                    .push("there is no statement, so the package's has only a title".into());
+                self.tree.add_bytes(format!("{name}.tex"), self.title());
+            }
+        }
+        Ok(())
+    }
+
+    fn title(&self) -> String {
+        let (name, escaped) = (&self.problem.name, latex::escape(&self.problem.name));
+        let plain =
+            if *name == escaped { String::new() } else { format!("%% plainproblemname: {name}\n") };
+        format!("{plain}\\problemname{{{escaped}}}\n\n")
+    }
+
+    /// Returns the text after the title.
+    fn add_markdown_images<'t>(&mut self, whole: &'t str, path: &Path) -> Result<Vec<Event<'t>>> {
+        let mut events: Vec<Event> = Parser::new_ext(without_title(whole), EXTENSIONS).collect();
+        for event in &mut events {
+            if let Event::Start(Tag::Image { dest_url, .. }) = event {
+                let other = if self.is_legacy() { "pdf" } else { "svg" };
+                *dest_url = self.add_image(path, dest_url, other)?.to_owned().into();
+            }
+        }
+        Ok(events)
+    }
+
+    /// Returns its name in the package. `other` is the kind that is allowed besides PNG and JPEG.
+    fn add_image<'n>(&mut self, statement: &Path, named: &'n str, other: &str) -> Result<&'n str> {
+        let name = named.trim_start_matches("./");
+        let path = statement.with_file_name(name);
+        let real = |path: &Path| path.canonicalize().ok();
+        let inside = real(&path)
+            .zip(real(&self.problem.root))
+            .is_some_and(|(path, root)| path.starts_with(root));
+        let kind = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if !(is_safe_path(name)
+            && inside
+            && path.is_file()
+            && ["png", "jpg", "jpeg", other].iter().any(|known| kind == *known))
+        {
+            let (named, statement) =
+                (text::clip(named.as_bytes(), 80), self.problem.describe(statement));
+            return Err(Error::input(format!("{statement}: the image `{named}` cannot be exported")).remedy(format!(
+                "use a .png, .jpg or .{other} file in or below the statement's folder, named with letters, digits and _.-"
+            )));
+        }
+        self.tree.add_file(format!("{}/{name}", self.statement_folder()), &path);
+        Ok(name)
+    }
+
+    /// Comments go, and `<br>` breaks the line. Other HTML stays, as text.
+    fn without_markup<'t>(&mut self, events: Vec<Event<'t>>) -> Vec<Event<'t>> {
+        let (mut kept, mut in_comment, mut first_markup) = (Vec::new(), false, None);
+        for event in events {
+            let (Event::Html(html) | Event::InlineHtml(html)) = &event else {
+                kept.push(event);
+                continue;
+            };
+            if in_comment || html.trim_start().starts_with("<!--") {
+                let after = html.split_once("-->").map(|(_, after)| after.to_owned());
+                in_comment = after.is_none();
+                kept.extend(after.map(|after| Event::Text(after.into())));
+            } else if ["<br>", "<br/>", "<br />"].contains(&html.trim()) {
+                kept.push(Event::HardBreak);
+            } else {
+                first_markup.get_or_insert_with(|| text::clip(html.trim().as_bytes(), 40));
+                kept.push(event);
+            }
+        }
+        self.notices.extend(
+            first_markup
+                .map(|html| format!("the statement's HTML, such as {html}, is shown as text")),
+        );
+        kept
+    }
+
+    /// A statement in LaTeX as the body that the format wants, whether it was one, a document or Polygon's.
+    fn kattis_latex(&mut self, whole: &str, path: &Path) -> Result<String> {
+        static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
+            let frame = r"\\begin\{problem\}.*|\\end\{problem\}|\\Examples?\b|(?s:\\begin\{example\}.*?\\end\{example\})";
+            Regex::new(&format!(r"{frame}|\\(InputFile|OutputFile|Interaction|Scoring|Notes?)\b"))
+                .expect("a valid pattern")
+        });
+        static IMAGE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?m)^[^%\n]*\\(?:includegraphics(?:\[[^\]]*\])?|illustration\{[^}]*\})\{([^}]*)\}").expect("a valid pattern")
+        });
+        let body = whole.split_once(r"\begin{document}").map_or(whole, |(_, body)| body);
+        let body = body.split_once(r"\end{document}").map_or(body, |(body, _)| body);
+        if whole.contains(r"\begin{document}") {
+            self.notices
+                .push("the statement's preamble is left out: the format supplies its own".into());
+        }
+        let mut body = body.replace("\\problemname{}", "");
+        if body.contains(r"\begin{problem}") {
+            let section = |found: &Captures| {
+                let name = found.get(1).map(|name| name.as_str().trim_end_matches("File"));
+                name.map_or(String::new(), |name| format!(r"\section*{{{name}}}"))
+            };
+            body = FOREIGN.replace_all(&body, section).into_owned();
+        }
+        if self.comes_from_kattis() {
+            self.add_all_beside(path)?;
+        } else {
+            for found in IMAGE.captures_iter(&body) {
+                let names =
+                    ["", ".png", ".jpg", ".jpeg", ".pdf"].map(|end| format!("{}{end}", &found[1]));
+                let name = names.iter().find(|name| path.with_file_name(name).is_file());
+                self.add_image(path, name.unwrap_or(&names[0]), "pdf")?;
+            }
+        }
+        Ok(if body.contains(r"\problemname{") { body } else { self.title() + body.trim_start() })
+    }
+
+    /// Whatever a Kattis statement may use, without its translations.
+    fn add_all_beside(&mut self, statement: &Path) -> Result<()> {
+        let folder = statement.parent().unwrap_or(statement);
+        let entries = folder.read_dir().map_err(|cause| Error::unreadable(folder, &cause))?;
+        let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+        paths.sort();
+        for path in paths {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if is_safe_path(&name) && !name.starts_with("problem.") && !path.is_symlink() {
+                self.copy_into(self.statement_folder(), &path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The format prints the problem's name itself.
+fn without_title(markdown: &str) -> &str {
+    match Parser::new_ext(markdown, EXTENSIONS).into_offset_iter().next() {
+        Some((Event::Start(Tag::Heading { level, .. }), span)) if level as u8 == 1 => {
+            markdown[span.end..].trim_start_matches('\n')
+        }
+        _ => markdown,
+    }
+}

@@ -1,0 +1,85 @@
+//! Where a package goes, and that nothing else is touched.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use crate::common::{finish, folder, judge};
+use crate::{Exported, FORMATS, export, problem};
+
+fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap);
+    entries
+        .filter(|entry| entry.path().is_file())
+        .map(|entry| (entry.relative_path().to_str().unwrap().into(), fs::read(entry.path()).unwrap()))
+        .collect()
+}
+
+#[test]
+fn a_zip_is_reproducible_and_holds_what_the_folder_does() {
+    let scratch = tempfile::tempdir().unwrap();
+    for format in FORMATS {
+        let zips = ["one.zip", "deeper/two.kpp"].map(|name| scratch.path().join(format).join(name));
+        for zip in &zips {
+            assert_eq!(export("card-piles".as_ref(), zip, format).code, 0);
+        }
+        assert!(fs::read(&zips[0]).unwrap() == fs::read(&zips[1]).unwrap());
+
+        let mut zip = zip::ZipArchive::new(File::open(&zips[0]).unwrap()).unwrap();
+        let expected = contents(&Exported::new("card-piles", format).path);
+        assert_eq!(zip.len(), expected.len());
+        for (name, bytes) in expected {
+            let (mut entry, mut unzipped) = (zip.by_name(&name).unwrap(), Vec::new());
+            entry.read_to_end(&mut unzipped).unwrap();
+            assert!(unzipped == bytes, "{name}");
+            let is_script = name.ends_with("/build") || name.ends_with("/run");
+            assert_eq!(entry.unix_mode().unwrap() & 0o777, if is_script { 0o755 } else { 0o644 });
+            assert_eq!(entry.last_modified().unwrap().year(), 1980);
+        }
+    }
+}
+
+#[test]
+fn nothing_is_replaced() {
+    let (problem, mine) = (problem("", &[]), folder(&[("full/notes", "mine"), ("old.zip", "mine")]));
+    symlink("nowhere", mine.path().join("link")).unwrap();
+    let before = (contents(mine.path()), contents(problem.path()));
+    let taken = ["full", "full/notes", "old.zip", "link"].map(|name| mine.path().join(name));
+    for out in taken.iter().map(AsRef::as_ref).chain([problem.path()]) {
+        let refused = export(problem.path(), out, "legacy");
+        assert!(refused.code == 2 && refused.stderr.contains("already exists"), "{}", refused.stderr);
+    }
+    assert_eq!(export(problem.path(), &mine.path().join("old.zip/inside"), "legacy").code, 2);
+    assert_eq!((contents(mine.path()), contents(problem.path())), before);
+}
+
+#[test]
+fn an_empty_folder_is_filled_and_what_is_missing_is_said() {
+    let (problem, scratch) = (problem("[limits]\ntime = 1.5\nmemory = 10.5", &[]), tempfile::tempdir().unwrap());
+    let out = scratch.path().join("My-Sum");
+    fs::create_dir(&out).unwrap();
+    let report = finish(judge().arg("export").arg(problem.path()).arg("--out").arg(&out).arg("--json")).json();
+    assert_eq!((&report["format"], &report["path"]), (&"legacy".into(), &out.to_str().into()));
+    for words in ["no input validator", "no accepted solution", "no statement", "rounded up to 11 MiB", "`mysum`"] {
+        assert!(report["warnings"].to_string().contains(words), "{words}: {report}");
+    }
+    assert_eq!(fs::read_to_string(out.join(".timelimit")).unwrap(), "1.5\n");
+}
+
+#[test]
+fn tests_keep_their_order_under_names_that_the_format_allows() {
+    let config = "[[group]]\nname = 'all'\nfiles = ['*.in']";
+    let files = [("-é.in", "a\n"), ("-é.ans", ""), ("x.y.in", "b\n"), ("x.y.ans", "")];
+    let exported = Exported::new(problem(config, &files), "legacy");
+    assert_eq!(exported.text("data/secret/1-__.in") + &exported.text("data/secret/2-x_y.in"), "a\nb\n");
+}
+
+#[test]
+fn invalid_cases_go_where_there_is_a_place_for_them() {
+    let files = [("invalid_inputs/x.in", "x\n"), ("invalid_outputs/y.in", "1\n"), ("invalid_outputs/y.ans", "1\n"), ("invalid_outputs/y.out", "2\n")];
+    let [legacy, newer] = FORMATS.map(|format| Exported::new(problem("", &files), format));
+    assert!(legacy.warnings.contains("left out 2 invalid"), "{}", legacy.warnings);
+    assert_eq!(newer.text("data/invalid_input/1-x.in") + &newer.text("data/invalid_output/1-y.out"), "x\n2\n");
+}

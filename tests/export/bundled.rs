@@ -50,11 +50,17 @@ fn bapctools_accepts_the_newer_format() {
     let all = [("rotating-coins", "eight_moves.rs"), ("splay-the-spire", "depth_first.rs")];
     for (id, solution) in all.into_iter().take(if is_thorough() { 2 } else { 1 }) {
         let exported = Exported::new(id, "2025-09");
-        let (solution, scratch) = (format!("submissions/accepted/{solution}"), tempfile::tempdir().unwrap());
+        let (solution, scratch) =
+            (format!("submissions/accepted/{solution}"), tempfile::tempdir().unwrap());
         let run = if is_thorough() { vec!["run"] } else { vec!["run", &solution] };
         for arguments in [vec!["validate", "--input"], run] {
             let mut bt = Command::new("bt");
-            let ran = finish(bt.args(arguments).arg("--no-bar").current_dir(&exported.path).env("TMPDIR", scratch.path()));
+            let ran = finish(
+                bt.args(arguments)
+                    .arg("--no-bar")
+                    .current_dir(&exported.path)
+                    .env("TMPDIR", scratch.path()),
+            );
             assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
         }
     }

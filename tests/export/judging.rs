@@ -47,12 +47,15 @@ int main(int count, char **paths) {
 }"#;
 
 fn printing(expression: &str) -> String {
-    format!("#include <stdio.h>\nint main(void) {{ int n; scanf(\"%d\", &n); printf(\"%d\\n\", {expression}); }}\n")
+    format!(
+        "#include <stdio.h>\nint main(void) {{ int n; scanf(\"%d\", &n); printf(\"%d\\n\", {expression}); }}\n"
+    )
 }
 
 /// Three groups, each of which requires the one before. Their tests are 10, 20 and 30.
 fn subtasks(deciders: &str, points: bool) -> TempDir {
-    let mut config = format!("name = \"Echo\"\n[validator]\nprogram = \"validator.c\"\n{deciders}\n");
+    let mut config =
+        format!("name = \"Echo\"\n[validator]\nprogram = \"validator.c\"\n{deciders}\n");
     let mut files = vec![
         ("validator.c".to_owned(), VALIDATOR.to_owned()),
         ("testlib.c".into(), TESTLIB_CHECKER.into()),
@@ -62,8 +65,11 @@ fn subtasks(deciders: &str, points: bool) -> TempDir {
         ("solutions/wrong_answer/first.c".into(), printing("n == 10 ? 0 : n")),
         ("solutions/wrong_answer/last.c".into(), printing("n == 30 ? 0 : n")),
     ];
-    for (name, n, requires) in [("sample", 1, ""), ("zeta", 10, ""), ("a b", 20, "'zeta'"), ("last", 30, "'a b'")] {
-        config += &format!("[[group]]\nname = '{name}'\nfiles = ['{n}.in']\nvalidator_args = ['{n}']\n");
+    for (name, n, requires) in
+        [("sample", 1, ""), ("zeta", 10, ""), ("a b", 20, "'zeta'"), ("last", 30, "'a b'")]
+    {
+        config +=
+            &format!("[[group]]\nname = '{name}'\nfiles = ['{n}.in']\nvalidator_args = ['{n}']\n");
         if points && n > 1 {
             config += &format!("points = {n}\nrequires = [{requires}]\n");
         }
@@ -77,7 +83,9 @@ fn subtasks(deciders: &str, points: bool) -> TempDir {
 fn scores(problem: &Path, sources: &[String]) -> Vec<Option<f64>> {
     let names: Vec<String> = (0..sources.len()).map(|index| format!("{index}.c")).collect();
     let files = folder(&names.iter().map(String::as_str).zip(sources).collect::<Vec<_>>());
-    let report = finish(judge().arg("run").arg(problem).args(&names).arg("--json").current_dir(&files)).json();
+    let report =
+        finish(judge().arg("run").arg(problem).args(&names).arg("--json").current_dir(&files))
+            .json();
     let submissions = report["submissions"].as_array().unwrap_or_else(|| panic!("{report}"));
     submissions.iter().map(|one| one["score"].as_f64().filter(|_| one["verdict"] != "JE")).collect()
 }
@@ -93,10 +101,13 @@ fn scores_survive(problem: &Path, sources: &[String], expected: &[Option<f64>]) 
 }
 
 fn attempts() -> Vec<String> {
-    ["n", "n == 10 ? 0 : n", "n == 30 ? 0 : n", "n == 10 ? -n : n", "-n", "999"].map(printing).into()
+    ["n", "n == 10 ? 0 : n", "n == 30 ? 0 : n", "n == 10 ? -n : n", "-n", "999"]
+        .map(printing)
+        .into()
 }
 
-const WITH_HALVES: [Option<f64>; 6] = [Some(60.0), Some(0.0), Some(30.0), Some(55.0), Some(30.0), None];
+const WITH_HALVES: [Option<f64>; 6] =
+    [Some(60.0), Some(0.0), Some(30.0), Some(55.0), Some(30.0), None];
 
 #[test]
 fn points_and_requirements_survive() {
@@ -105,7 +116,11 @@ fn points_and_requirements_survive() {
     }
     let expected = [60.0, 0.0, 30.0, 0.0, 0.0, 0.0].map(Some);
     let [legacy, newer] = scores_survive(subtasks("", true).path(), &attempts(), &expected);
-    assert!(newer.text("data/secret/3-last/test_group.yaml").contains(r#"require_pass: ["secret/1-zeta", "secret/2-a_b"]"#));
+    assert!(
+        newer
+            .text("data/secret/3-last/test_group.yaml")
+            .contains(r#"require_pass: ["secret/1-zeta", "secret/2-a_b"]"#)
+    );
     assert_eq!(legacy.text("submissions/partially_accepted/last.c"), printing("n == 30 ? 0 : n"));
     assert_eq!(legacy.text("submissions/wrong_answer/first.c"), printing("n == 10 ? 0 : n"));
     newer.passes_judge_verify();
@@ -122,7 +137,10 @@ fn partial_credit_survives_under_both_protocols() {
     let [legacy, _] = scores_survive(testlib.path(), &attempts(), &WITH_HALVES);
     if have(&["verifyproblem"]) {
         let report = legacy.passes_verifyproblem(".");
-        assert!(report.contains("AC (60)") && report.contains("AC (30)") && report.contains("OK: WA"), "{report}");
+        assert!(
+            report.contains("AC (60)") && report.contains("AC (30)") && report.contains("OK: WA"),
+            "{report}"
+        );
     }
 }
 
@@ -154,8 +172,17 @@ fn each_comparison_survives() {
     if !have(&["cc", "python3"]) {
         return;
     }
-    let outputs = [r"1.0 a\nb\n", r"1.0  a \r\nb\n\n", r"1.0\na b\n", r"1.0 A\nb\n", r"1.05 a\nb\n", r"1e a\nb\n"];
-    let sources = outputs.map(|text| format!("#include <stdio.h>\nint main(void) {{ fputs(\"{text}\", stdout); }}\n"));
+    let outputs = [
+        r"1.0 a\nb\n",
+        r"1.0  a \r\nb\n\n",
+        r"1.0\na b\n",
+        r"1.0 A\nb\n",
+        r"1.05 a\nb\n",
+        r"1e a\nb\n",
+    ];
+    let sources = outputs.map(|text| {
+        format!("#include <stdio.h>\nint main(void) {{ fputs(\"{text}\", stdout); }}\n")
+    });
     for (checker, answer, accepted) in [
         ("compare = 'exact'", "1.0 a\nb\n", [1, 0, 0, 0, 0, 0]),
         ("compare = 'lines'\ntolerance = 0.1", "\u{feff}1.0 a\nb", [1, 1, 0, 1, 1, 0]),
@@ -170,7 +197,10 @@ fn each_comparison_survives() {
 #[test]
 fn a_rust_submission_becomes_one_file() {
     let main = "mod kit;\nmod one;\nfn main() { println!(\"{}\", one::ONE); }\n";
-    let files = [("solutions/accepted/a b/main.rs", main), ("solutions/accepted/a b/one.rs", "pub const ONE: u8 = 1;")];
+    let files = [
+        ("solutions/accepted/a b/main.rs", main),
+        ("solutions/accepted/a b/one.rs", "pub const ONE: u8 = 1;"),
+    ];
     let exported = Exported::new(problem("", &files), "2025-09");
     let source = exported.path.join("submissions/accepted/a_b.rs");
     assert_eq!(crate::common::run(&exported.path, source, &[]).submission()["verdict"], "AC");

@@ -52,7 +52,9 @@ impl Exported {
     #[track_caller]
     fn passes_verifyproblem(&self, submissions: &str) -> String {
         let parts = ["-p", "config", "data", "validators", "graders", "submissions"];
-        let verified = finish(Command::new("verifyproblem").arg(&self.path).args(parts).args(["-s", submissions]));
+        let verified = finish(
+            Command::new("verifyproblem").arg(&self.path).args(parts).args(["-s", submissions]),
+        );
         let report = verified.stdout + &verified.stderr;
         assert!(verified.code == 0 && report.contains(" 0 errors"), "{report}");
         report

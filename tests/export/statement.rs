@@ -16,20 +16,34 @@ fn markdown_becomes_latex() {
         ("*a* **b** `c#`", r"\emph{a} \textbf{b} \texttt{c\#}"),
         ("3. [x]\n4. y", "\\begin{enumerate}\n\\item[3.] {[}x{]}\n\\item[4.] y\n\\end{enumerate}"),
         ("```\n{ %\n```", "\\begin{verbatim}\n{ %\n\\end{verbatim}"),
-        ("```\n\\end{verbatim}\n```", "\\begin{quote}\n\\mbox{}\\texttt{\\textbackslash{}end\\{verbatim\\}}\n\\end{quote}"),
-        ("[a](https://example.org/#}%20)<!-- secret -->", r"\href{https://example.org/\#\%7D\%20}{a}"),
+        (
+            "```\n\\end{verbatim}\n```",
+            "\\begin{quote}\n\\mbox{}\\texttt{\\textbackslash{}end\\{verbatim\\}}\n\\end{quote}",
+        ),
+        (
+            "[a](https://example.org/#}%20)<!-- secret -->",
+            r"\href{https://example.org/\#\%7D\%20}{a}",
+        ),
         ("vector<int>", r"vector\textless{}int\textgreater{}"),
         ("![](./art/a.png)", r"\includegraphics[width=0.6\textwidth]{art/a.png}"),
-        ("a|b\n-|-:\n1|2", "\\begin{center}\n\\begin{tabular}{|l|r|}\n\\hline\na & b \\\\ \\hline\n1 & 2 \\\\ \\hline\n\\end{tabular}\n\\end{center}"),
+        (
+            "a|b\n-|-:\n1|2",
+            "\\begin{center}\n\\begin{tabular}{|l|r|}\n\\hline\na & b \\\\ \\hline\n1 & 2 \\\\ \\hline\n\\end{tabular}\n\\end{center}",
+        ),
     ];
     let (markdown, latex): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
-    let as_windows_saves_it = format!("\u{feff}# Title\n\n{}", markdown.join("\n\n")).replace('\n', "\r\n");
+    let as_windows_saves_it =
+        format!("\u{feff}# Title\n\n{}", markdown.join("\n\n")).replace('\n', "\r\n");
     let problem = problem("", &[("statement.md", &as_windows_saves_it), ("art/a.png", "picture")]);
     let [legacy, newer] = FORMATS.map(|format| Exported::new(&problem, format));
     assert_eq!(legacy.text(LATEX), format!("\\problemname{{Echo}}\n\n{}\n", latex.join("\n\n")));
-    assert!(legacy.warnings.contains("HTML, such as <int>, is shown as text"), "{}", legacy.warnings);
+    assert!(
+        legacy.warnings.contains("HTML, such as <int>, is shown as text"),
+        "{}",
+        legacy.warnings
+    );
     assert!(!legacy.text("problem.txt").contains("secret"));
-    assert_eq!(newer.text("statement/problem.en.md"), markdown.join("\n\n").replace("<!-- secret -->", "") + "\n");
+    assert_eq!(newer.text("statement/problem.en.tex"), legacy.text(LATEX));
     assert_eq!(legacy.text("problem_statement/art/a.png"), newer.text("statement/art/a.png"));
 }
 
@@ -56,7 +70,8 @@ fn an_image_must_lie_with_the_statement() {
 fn polygons_latex_loses_its_frame() {
     let latex = "\\begin{problem}{Echo}{standard input}{standard output}{1 second}{256 megabytes}\nSay it.\n\
                  \\includegraphics{a}\n\\InputFile\nn\n\\Examples\\begin{example}\n\\exmp{1}{1}\\end{example}\\end{problem}";
-    let exported = Exported::new(problem("", &[("statement.tex", latex), ("a.png", "picture")]), "legacy");
+    let exported =
+        Exported::new(problem("", &[("statement.tex", latex), ("a.png", "picture")]), "legacy");
     let expected = "\\problemname{Echo}\n\nSay it.\n\\includegraphics{a}\n\\section*{Input}\nn";
     assert_eq!(exported.text(LATEX).trim_end(), expected);
     assert_eq!(exported.text("problem_statement/a.png"), "picture");

@@ -13,7 +13,9 @@ fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap);
     entries
         .filter(|entry| entry.path().is_file())
-        .map(|entry| (entry.relative_path().to_str().unwrap().into(), fs::read(entry.path()).unwrap()))
+        .map(|entry| {
+            (entry.relative_path().to_str().unwrap().into(), fs::read(entry.path()).unwrap())
+        })
         .collect()
 }
 
@@ -43,13 +45,18 @@ fn a_zip_is_reproducible_and_holds_what_the_folder_does() {
 
 #[test]
 fn nothing_is_replaced() {
-    let (problem, mine) = (problem("", &[]), folder(&[("full/notes", "mine"), ("old.zip", "mine")]));
+    let (problem, mine) =
+        (problem("", &[]), folder(&[("full/notes", "mine"), ("old.zip", "mine")]));
     symlink("nowhere", mine.path().join("link")).unwrap();
     let before = (contents(mine.path()), contents(problem.path()));
     let taken = ["full", "full/notes", "old.zip", "link"].map(|name| mine.path().join(name));
     for out in taken.iter().map(AsRef::as_ref).chain([problem.path()]) {
         let refused = export(problem.path(), out, "legacy");
-        assert!(refused.code == 2 && refused.stderr.contains("already exists"), "{}", refused.stderr);
+        assert!(
+            refused.code == 2 && refused.stderr.contains("already exists"),
+            "{}",
+            refused.stderr
+        );
     }
     assert_eq!(export(problem.path(), &mine.path().join("old.zip/inside"), "legacy").code, 2);
     assert_eq!((contents(mine.path()), contents(problem.path())), before);
@@ -57,12 +64,21 @@ fn nothing_is_replaced() {
 
 #[test]
 fn an_empty_folder_is_filled_and_what_is_missing_is_said() {
-    let (problem, scratch) = (problem("[limits]\ntime = 1.5\nmemory = 10.5", &[]), tempfile::tempdir().unwrap());
+    let (problem, scratch) =
+        (problem("[limits]\ntime = 1.5\nmemory = 10.5", &[]), tempfile::tempdir().unwrap());
     let out = scratch.path().join("My-Sum");
     fs::create_dir(&out).unwrap();
-    let report = finish(judge().arg("export").arg(problem.path()).arg("--out").arg(&out).arg("--json")).json();
+    let report =
+        finish(judge().arg("export").arg(problem.path()).arg("--out").arg(&out).arg("--json"))
+            .json();
     assert_eq!((&report["format"], &report["path"]), (&"legacy".into(), &out.to_str().into()));
-    for words in ["no input validator", "no accepted solution", "no statement", "rounded up to 11 MiB", "`mysum`"] {
+    for words in [
+        "no input validator",
+        "no accepted solution",
+        "no statement",
+        "rounded up to 11 MiB",
+        "`mysum`",
+    ] {
         assert!(report["warnings"].to_string().contains(words), "{words}: {report}");
     }
     assert_eq!(fs::read_to_string(out.join(".timelimit")).unwrap(), "1.5\n");
@@ -73,13 +89,24 @@ fn tests_keep_their_order_under_names_that_the_format_allows() {
     let config = "[[group]]\nname = 'all'\nfiles = ['*.in']";
     let files = [("-é.in", "a\n"), ("-é.ans", ""), ("x.y.in", "b\n"), ("x.y.ans", "")];
     let exported = Exported::new(problem(config, &files), "legacy");
-    assert_eq!(exported.text("data/secret/1-__.in") + &exported.text("data/secret/2-x_y.in"), "a\nb\n");
+    assert_eq!(
+        exported.text("data/secret/1-__.in") + &exported.text("data/secret/2-x_y.in"),
+        "a\nb\n"
+    );
 }
 
 #[test]
 fn invalid_cases_go_where_there_is_a_place_for_them() {
-    let files = [("invalid_inputs/x.in", "x\n"), ("invalid_outputs/y.in", "1\n"), ("invalid_outputs/y.ans", "1\n"), ("invalid_outputs/y.out", "2\n")];
+    let files = [
+        ("invalid_inputs/x.in", "x\n"),
+        ("invalid_outputs/y.in", "1\n"),
+        ("invalid_outputs/y.ans", "1\n"),
+        ("invalid_outputs/y.out", "2\n"),
+    ];
     let [legacy, newer] = FORMATS.map(|format| Exported::new(problem("", &files), format));
     assert!(legacy.warnings.contains("left out 2 invalid"), "{}", legacy.warnings);
-    assert_eq!(newer.text("data/invalid_input/1-x.in") + &newer.text("data/invalid_output/1-y.out"), "x\n2\n");
+    assert_eq!(
+        newer.text("data/invalid_input/1-x.in") + &newer.text("data/invalid_output/1-y.out"),
+        "x\n2\n"
+    );
 }

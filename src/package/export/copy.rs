@@ -51,6 +51,12 @@ impl Package<'_> {
         Ok(())
     }
 
+    /// Whether the path, with its links followed, is one of the problem's own.
+    pub(super) fn is_inside(&self, path: &Path) -> bool {
+        let real = path.canonicalize().ok().zip(self.problem.root.canonicalize().ok());
+        real.is_some_and(|(path, root)| path.starts_with(root))
+    }
+
     pub(super) fn copy_into(&mut self, folder: &str, path: &Path) -> Result<()> {
         let name = safe_name(&path.file_name().unwrap_or_default().to_string_lossy());
         self.copy_as(&self.unused(folder, &name), path)
@@ -59,21 +65,18 @@ impl Package<'_> {
     /// A file or a folder, without the names that the format ignores and the links that lead outside.
     pub(super) fn copy_as(&mut self, name: &str, path: &Path) -> Result<()> {
         let problem = self.problem;
-        let real =
-            |path: &Path| path.canonicalize().map_err(|cause| Error::unreadable(path, &cause));
-        let root = real(&problem.root)?;
-        let is_inside = |path: &Path| real(path).is_ok_and(|path| path.starts_with(&root));
         let mut left_out = Vec::new();
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
         let wanted = walk.filter_entry(|entry| {
             let own = entry.file_name().to_string_lossy();
-            let kept = entry.depth() == 0 || (safe_name(&own) == own && is_inside(entry.path()));
+            let kept =
+                entry.depth() == 0 || (safe_name(&own) == own && self.is_inside(entry.path()));
             if !kept && !own.starts_with('.') {
                 left_out.push(problem.describe(entry.path()));
             }
             kept
         });
-        let mut broken = Vec::new();
+        let (mut broken, mut files) = (Vec::new(), Vec::new());
         for (count, entry) in wanted.enumerate() {
             if count == MOST_ENTRIES {
                 return Err(self.refusal(&format!("more than {MOST_ENTRIES} files")));
@@ -96,8 +99,11 @@ impl Package<'_> {
                 }
                 _ => Content::Executable(source.into()),
             };
-            self.tree.add(target.trim_matches('/'), content);
+            files.push((target, content));
         }
+        files
+            .into_iter()
+            .for_each(|(name, content)| self.tree.add(name.trim_matches('/'), content));
         let reason =
             "the format does not allow its name, or it is a link to nothing in the package";
         let notices =

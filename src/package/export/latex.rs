@@ -89,7 +89,9 @@ impl Writer {
             Event::Start(tag) => return self.start(tag),
             Event::End(_) => self.end(),
             Event::Text(text) if inside(|tag| matches!(tag, Tag::CodeBlock(_))) => text.to_string(),
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => escape(&text),
+            // LaTeX takes every straight quote for a closing one.
+            Event::Text(text) => escape(&text).replace(" \"", " ``").replace("(\"", "(``"),
+            Event::Html(text) | Event::InlineHtml(text) => escape(&text),
             Event::Code(text) => code(&text),
             Event::DisplayMath(source) if !inside(|tag| *tag == Tag::TableCell) => {
                 let source = maths(&source);

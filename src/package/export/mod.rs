@@ -160,8 +160,8 @@ fn refusal(problem: &Problem, version: Version, feature: &str) -> Error {
         Some(own) if own != version => {
             format!("give --format {own}, which keeps the package as it is")
         }
-        None if version == Version::Legacy && Plan::new(problem, Version::V2025).is_ok() => {
-            "give --format 2025-09, or change the problem".into()
+        None if version == Version::Legacy && problem.is_multi_pass() => {
+            "give --format 2025-09".into()
         }
         _ => "change the problem so that it does without".into(),
     };

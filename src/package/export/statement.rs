@@ -1,4 +1,4 @@
-//! The statement, with its images: LaTeX for legacy, and as it was written for 2025-09.
+//! The statement, with its images. Markdown becomes LaTeX, which alone all the format's tools render.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -51,14 +51,9 @@ impl Package<'_> {
                 self.tree.add_file("problem.pdf", path);
             }
             Some((path, "md")) => {
-                let whole = read(path)?;
-                let events = self.add_markdown_images(&whole, path)?;
-                if self.is_legacy() {
-                    let body = latex::render(self.without_markup(events));
-                    self.tree.add_bytes(format!("{name}.tex"), self.title() + &body);
-                } else {
-                    self.tree.add_bytes(format!("{name}.md"), without_title(&whole));
-                }
+                let whole = without_comments(&read(path)?);
+                let body = self.markdown_as_latex(&whole, path)?;
+                self.tree.add_bytes(format!("{name}.tex"), self.title() + &body);
                 self.tree.add_bytes("problem.txt", whole);
             }
             Some((path, "tex")) => {
@@ -88,66 +83,44 @@ impl Package<'_> {
         format!("{plain}\\problemname{{{escaped}}}\n\n")
     }
 
-    /// Returns the text after the title.
-    fn add_markdown_images<'t>(&mut self, whole: &'t str, path: &Path) -> Result<Vec<Event<'t>>> {
+    /// `<br>` breaks the line. Other HTML stays, as text.
+    fn markdown_as_latex(&mut self, whole: &str, path: &Path) -> Result<String> {
         let mut events: Vec<Event> = Parser::new_ext(without_title(whole), EXTENSIONS).collect();
+        let mut first_html = None;
         for event in &mut events {
-            if let Event::Start(Tag::Image { dest_url, .. }) = event {
-                let other = if self.is_legacy() { "pdf" } else { "svg" };
-                *dest_url = self.add_image(path, dest_url, other)?.to_owned().into();
+            match event {
+                Event::Start(Tag::Image { dest_url, .. }) => {
+                    *dest_url = self.add_image(path, dest_url)?.to_owned().into();
+                }
+                Event::InlineHtml(html) if ["<br>", "<br/>", "<br />"].contains(&&**html) => {
+                    *event = Event::HardBreak;
+                }
+                Event::Html(html) | Event::InlineHtml(html) => {
+                    first_html.get_or_insert_with(|| text::clip(html.trim().as_bytes(), 40));
+                }
+                _ => {}
             }
         }
-        Ok(events)
+        let notice = |html| format!("the statement's HTML, such as {html}, is shown as text");
+        self.notices.extend(first_html.map(notice));
+        Ok(latex::render(events))
     }
 
-    /// Returns its name in the package. `other` is the kind that is allowed besides PNG and JPEG.
-    fn add_image<'n>(&mut self, statement: &Path, named: &'n str, other: &str) -> Result<&'n str> {
+    /// Returns its name in the package.
+    fn add_image<'n>(&mut self, statement: &Path, named: &'n str) -> Result<&'n str> {
         let name = named.trim_start_matches("./");
         let path = statement.with_file_name(name);
-        let real = |path: &Path| path.canonicalize().ok();
-        let inside = real(&path)
-            .zip(real(&self.problem.root))
-            .is_some_and(|(path, root)| path.starts_with(root));
         let kind = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if !(is_safe_path(name)
-            && inside
-            && path.is_file()
-            && ["png", "jpg", "jpeg", other].iter().any(|known| kind == *known))
-        {
+        let is_image = ["png", "jpg", "jpeg", "pdf"].iter().any(|known| kind == *known);
+        if !(is_image && is_safe_path(name) && path.is_file() && self.is_inside(&path)) {
             let (named, statement) =
                 (text::clip(named.as_bytes(), 80), self.problem.describe(statement));
-            return Err(Error::input(format!("{statement}: the image `{named}` cannot be exported")).remedy(format!(
-                "use a .png, .jpg or .{other} file in or below the statement's folder, named with letters, digits and _.-"
-            )));
+            return Err(Error::input(format!("{statement}: the image `{named}` cannot be exported")).remedy(
+                "use a .png, .jpg or .pdf file in or below the statement's folder, named with letters, digits and _.-",
+            ));
         }
         self.tree.add_file(format!("{}/{name}", self.statement_folder()), &path);
         Ok(name)
-    }
-
-    /// Comments go, and `<br>` breaks the line. Other HTML stays, as text.
-    fn without_markup<'t>(&mut self, events: Vec<Event<'t>>) -> Vec<Event<'t>> {
-        let (mut kept, mut in_comment, mut first_markup) = (Vec::new(), false, None);
-        for event in events {
-            let (Event::Html(html) | Event::InlineHtml(html)) = &event else {
-                kept.push(event);
-                continue;
-            };
-            if in_comment || html.trim_start().starts_with("<!--") {
-                let after = html.split_once("-->").map(|(_, after)| after.to_owned());
-                in_comment = after.is_none();
-                kept.extend(after.map(|after| Event::Text(after.into())));
-            } else if ["<br>", "<br/>", "<br />"].contains(&html.trim()) {
-                kept.push(Event::HardBreak);
-            } else {
-                first_markup.get_or_insert_with(|| text::clip(html.trim().as_bytes(), 40));
-                kept.push(event);
-            }
-        }
-        self.notices.extend(
-            first_markup
-                .map(|html| format!("the statement's HTML, such as {html}, is shown as text")),
-        );
-        kept
     }
 
     /// A statement in LaTeX as the body that the format wants, whether it was one, a document or Polygon's.
@@ -181,7 +154,7 @@ impl Package<'_> {
                 let names =
                     ["", ".png", ".jpg", ".jpeg", ".pdf"].map(|end| format!("{}{end}", &found[1]));
                 let name = names.iter().find(|name| path.with_file_name(name).is_file());
-                self.add_image(path, name.unwrap_or(&names[0]), "pdf")?;
+                self.add_image(path, name.unwrap_or(&names[0]))?;
             }
         }
         Ok(if body.contains(r"\problemname{") { body } else { self.title() + body.trim_start() })
@@ -211,4 +184,20 @@ fn without_title(markdown: &str) -> &str {
         }
         _ => markdown,
     }
+}
+
+/// Comments are the author's own notes, and DOMjudge shows the source.
+fn without_comments(markdown: &str) -> String {
+    let (mut kept, mut from) = (String::new(), 0);
+    for (event, span) in Parser::new_ext(markdown, EXTENSIONS).into_offset_iter() {
+        while matches!(event, Event::Html(_) | Event::InlineHtml(_))
+            && let Some(html) = markdown.get(span.start.max(from)..span.end)
+            && let Some(open) = html.find("<!--")
+        {
+            let open = span.start.max(from) + open;
+            kept.push_str(&markdown[from..open]);
+            from = markdown[open..].find("-->").map_or(markdown.len(), |close| open + close + 3);
+        }
+    }
+    kept + &markdown[from..]
 }

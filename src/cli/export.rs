@@ -114,7 +114,7 @@ fn cases(
 }
 
 fn read(engine: &Engine, problem: &Problem, path: &Path) -> Result<Code> {
-    let source = Source::read_jury(path, problem.describe(path), &problem.root, &engine.languages)?;
+    let source = Source::of_package(problem, path, problem.describe(path), &engine.languages)?;
     let file = |(name, bytes, compiled): (&str, &[u8], bool)| CodeFile {
         name: name.into(),
         bytes: bytes.into(),

@@ -10,7 +10,10 @@ const LATEX: &str = "problem_statement/problem.en.tex";
 fn markdown_becomes_latex() {
     let cases = [
         ("## In_put", r"\section*{In\_put}"),
-        (r"50% & \\input{x} ~ --a", r"50\% \& \textbackslash{}input\{x\} \textasciitilde{} -\mbox{}-a"),
+        (
+            r"50% & \\input{x} ~ --a",
+            r"50\% \& \textbackslash{}input\{x\} \textasciitilde{} -\mbox{}-a",
+        ),
         (r"$a_i \lt 5%$ costs \$3", r"$a_i < 5\%$ costs \$3"),
         ("$$x^2$$", r"\[ x^2 \]"),
         ("*a* **b** `c#`", r"\emph{a} \textbf{b} \texttt{c\#}"),

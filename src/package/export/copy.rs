@@ -51,12 +51,6 @@ impl Package<'_> {
         Ok(())
     }
 
-    /// Whether the path, with its links followed, is one of the problem's own.
-    pub(super) fn is_inside(&self, path: &Path) -> bool {
-        let real = path.canonicalize().ok().zip(self.problem.root.canonicalize().ok());
-        real.is_some_and(|(path, root)| path.starts_with(root))
-    }
-
     pub(super) fn copy_into(&mut self, folder: &str, path: &Path) -> Result<()> {
         let name = safe_name(&path.file_name().unwrap_or_default().to_string_lossy());
         self.copy_as(&self.unused(folder, &name), path)
@@ -69,8 +63,8 @@ impl Package<'_> {
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
         let wanted = walk.filter_entry(|entry| {
             let own = entry.file_name().to_string_lossy();
-            let kept =
-                entry.depth() == 0 || (safe_name(&own) == own && self.is_inside(entry.path()));
+            let kept = entry.depth() == 0
+                || (safe_name(&own) == own && problem.require_inside(entry.path()).is_ok());
             if !kept && !own.starts_with('.') {
                 left_out.push(problem.describe(entry.path()));
             }

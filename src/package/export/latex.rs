@@ -27,7 +27,9 @@ pub fn escape(text: &str) -> String {
             // After \item or \\ these would start an argument.
             '[' | ']' | '*' => escaped.extend(['{', letter, '}']),
             // Doubled, these would join into another character.
-            '-' | '\'' | ',' if escaped.ends_with(letter) => escaped += &format!(r"\mbox{{}}{letter}"),
+            '-' | '\'' | ',' if escaped.ends_with(letter) => {
+                escaped += &format!(r"\mbox{{}}{letter}")
+            }
             _ if letter.is_control() => escaped.push(' '),
             _ => escaped.push(letter),
         }

@@ -13,7 +13,7 @@ use super::tree::{Content, is_safe_path, safe_name};
 use crate::compare::Mode;
 use crate::error::Result;
 use crate::language::Language;
-use crate::problem::{Checker, JuryProgram, Protocol};
+use crate::problem::{Checker, JuryProgram, Protocol, TestlibPoints};
 use crate::text;
 
 const VALIDATE: &str = include_str!("scripts/validate.sh");
@@ -100,6 +100,9 @@ impl Package<'_> {
         }
 
         let (mut parts, mut awards, mut script) = (Vec::new(), false, format!("{DECIDE}\n"));
+        if deciders.iter().any(|(_, program)| program.protocol == Protocol::Testlib) {
+            _ = writeln!(script, "unit={}", self.testlib_unit()?);
+        }
         if (role, *protocol) == ("checker", Protocol::Testlib) {
             script.push_str("cat >\"$output\" || fail \"cannot save the output\"\n");
         } else if deciders.len() > 1 {
@@ -121,6 +124,21 @@ impl Package<'_> {
         let needs_no_translation = *protocol == Protocol::Icpc && !awards;
         self.add_folder(folder, parts, if needs_no_translation { "" } else { &script })?;
         Ok(Validation { custom: true, awards })
+    }
+
+    fn testlib_unit(&self) -> Result<&'static str> {
+        let mut units =
+            self.problem.tests.iter().map(|test| self.problem.setup(test).testlib_points);
+        Ok(match units.next().unwrap_or_default() {
+            first if units.any(|unit| unit != first) => {
+                return Err(
+                    self.refusal("a checker whose points mean different things in different tests")
+                );
+            }
+            TestlibPoints::Fraction => "fraction",
+            TestlibPoints::Percent => "percent",
+            TestlibPoints::Points => "points",
+        })
     }
 
     /// The path for `name` in the folder, with a number in front if that is taken.

@@ -112,7 +112,11 @@ impl Package<'_> {
         let path = statement.with_file_name(name);
         let kind = path.extension().unwrap_or_default().to_ascii_lowercase();
         let is_image = ["png", "jpg", "jpeg", "pdf"].iter().any(|known| kind == *known);
-        if !(is_image && is_safe_path(name) && path.is_file() && self.is_inside(&path)) {
+        if !(is_image
+            && is_safe_path(name)
+            && path.is_file()
+            && self.problem.require_inside(&path).is_ok())
+        {
             let (named, statement) =
                 (text::clip(named.as_bytes(), 80), self.problem.describe(statement));
             return Err(Error::input(format!("{statement}: the image `{named}` cannot be exported")).remedy(

@@ -34,13 +34,14 @@ icpc() {
 }
 
 # Runs a program under testlib's protocol, and returns if it accepts.
+# `unit` says what its points are: a fraction, a percent or points.
 testlib() {
     "$1" "$input" "$output" "$answer" 2>"$message"
     status=$? kind=fraction credit=1
     case $status in
     0) ;;
     1 | 2 | 4 | 8) finish 43 ;;
-    7) credit=$(awk '{ for (i = 1; i <= NF; i++) if ($i != "points") { print $i; exit } }' "$message") ;;
+    7) kind=$unit credit=$(awk '{ for (i = 1; i <= NF; i++) if ($i != "points") { print $i; exit } }' "$message") ;;
     *) fail "the $1 ended with exit code $status" ;;
     esac
 }
@@ -53,6 +54,7 @@ accept() {
     CREDIT=$credit SCORE=$feedback/score.txt LC_ALL=C awk -v kind="$kind" -v scoring="$scoring" 'BEGIN {
         if (ENVIRON["CREDIT"] !~ /^[ \t\r\n]*[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?[ \t\r\n]*$/) exit 1
         credit = ENVIRON["CREDIT"] + 0
+        if (kind == "percent") { kind = "fraction"; credit /= 100 }
         points = scoring == "" ? 100 : substr(scoring, 7) + 0
         earned = sprintf("%.6f", kind == "fraction" ? credit * points : credit) + 0
         if (kind == "fraction" && credit > 1) exit 1

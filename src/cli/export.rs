@@ -1,6 +1,6 @@
 //! `judge export`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -143,12 +143,13 @@ fn outcomes<'p>(
         .map(|solution| grade::solution_source(problem, solution, &engine.languages));
     let sources = sources.collect::<Result<Vec<_>>>()?;
     let tests: Vec<&Test> = problem.tests.iter().collect();
-    let is_secret = |group: usize| !problem.groups[group].setup.is_sample;
+    let has_points = |group: usize| problem.groups[group].points.unwrap_or_default() > Score::ZERO;
+    let secret =
+        problem.tests.iter().filter(|test| has_points(test.group) || !problem.is_sample(test));
+    let secret: BTreeSet<usize> = secret.map(|test| test.group).collect();
+    let is_secret = |group: usize| secret.contains(&group);
     // Passing a group without points counts in the package too, so its tests cannot be skipped.
-    let all =
-        problem.groups.iter().zip(0..).any(|(group, index)| {
-            is_secret(index) && group.points.unwrap_or_default() == Score::ZERO
-        });
+    let all = !secret.iter().copied().all(has_points);
     let options = grade::Options { all, ..Default::default() };
     let judgements = grade::grade(engine, problem, &tests, &sources, options, observe);
     let outcome = |(solution, judgement): (&'p Solution, grade::Judgement)| {

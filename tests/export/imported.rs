@@ -1,1 +1,87 @@
-//! Packages that were imported.
+//! Packages that were imported: copied within a version, and converted or refused between versions.
+
+use std::os::unix::fs::symlink;
+
+use tempfile::TempDir;
+
+use crate::common::{folder, have};
+use crate::judging::{TESTLIB_CHECKER, printing, scores_survive};
+use crate::{Exported, refusal};
+
+fn legacy(config: &str, files: &[(&str, &str)]) -> TempDir {
+    let own = [
+        ("problem.yaml", config),
+        (".timelimit", "3"),
+        ("problem_statement/problem.sv.tex", "\\problemname{Eko}\n"),
+        ("data/secret/1.in", "1\n"),
+        ("data/secret/1.ans", "1\n"),
+    ];
+    folder(&[&own, files].concat())
+}
+
+#[test]
+fn a_package_is_copied_without_what_lies_outside_it() {
+    let config = "type: scoring\nauthor: A # kept\n";
+    let (package, outside) = (legacy(config, &[(".git/config", "")]), folder(&[("private", "")]));
+    symlink(outside.path(), package.path().join("attachments_")).unwrap();
+    symlink("nowhere", package.path().join("dangling")).unwrap();
+    symlink(".", package.path().join("loop")).unwrap();
+    let exported = Exported::new(&package, "legacy");
+    assert_eq!(exported.text("problem.yaml"), config);
+    assert_eq!(exported.text(".timelimit") + &exported.text("data/secret/1.in"), "3\n1\n");
+    for name in ["attachments_", "dangling", "loop"] {
+        assert!(exported.warnings.contains(&format!("left out {name}")), "{}", exported.warnings);
+        assert!(exported.path.join(name).symlink_metadata().is_err());
+    }
+    assert!(!exported.path.join(".git").exists());
+}
+
+#[test]
+fn a_plain_package_changes_version() {
+    if have(&["cc"]) {
+        let package = legacy("name: Eko\nvalidator_flags: float_absolute_tolerance 1", &[]);
+        let [_, newer] =
+            scores_survive(package.path(), &["2", "3"].map(printing), &[Some(100.0), Some(0.0)]);
+        assert_eq!(newer.text("statement/problem.sv.tex"), "\\problemname{Eko}\n");
+        assert!(newer.text("problem.yaml").contains("name:\n  \"sv\": \"Eko\"\n"));
+    }
+}
+
+#[test]
+fn what_would_be_lost_between_versions_is_refused() {
+    for (package, words) in [
+        (legacy("type: scoring", &[]), "scoring"),
+        (legacy("", &[("include/c/extra.h", "")]), "included code"),
+    ] {
+        let error = refusal(package.path(), "2025-09");
+        assert!(error.contains(words) && error.contains("--format legacy"), "{error}");
+    }
+}
+
+#[test]
+fn polygons_points_and_dependencies_survive() {
+    let manifest = r#"<problem short-name="echo"><judging><testset name="tests">
+        <time-limit>1000</time-limit><memory-limit>268435456</memory-limit><test-count>5</test-count>
+        <input-path-pattern>tests/%d</input-path-pattern><answer-path-pattern>tests/%d</answer-path-pattern>
+        <tests><test sample="true" group="0"/><test group="each" points="4"/><test group="each" points="6"/>
+               <test group="whole"/><test group="whole"/></tests>
+        <groups><group name="0" points-policy="complete-group"/><group name="each" points-policy="each-test"/>
+          <group name="whole" points="20" points-policy="complete-group">
+            <dependencies><dependency group="0"/><dependency group="each"/></dependencies></group></groups>
+        </testset></judging>
+        <assets><checker type="testlib"><source path="check.c" type="c.gcc"/></checker></assets></problem>"#;
+    let tests = [
+        ("tests/1", "1\r\n"),
+        ("tests/2", "2\n"),
+        ("tests/3", "3\n"),
+        ("tests/4", "4\n"),
+        ("tests/5", "5\n"),
+    ];
+    let package =
+        folder(&[&tests[..], &[("problem.xml", manifest), ("check.c", TESTLIB_CHECKER)]].concat());
+    let sources = ["n", "n == 1 ? 0 : n", "n == 2 ? 0 : n", "n == 5 ? 0 : n", "n == 3 ? -n : n"]
+        .map(printing);
+    if have(&["cc"]) {
+        scores_survive(package.path(), &sources, &[30.0, 10.0, 6.0, 10.0, 24.5].map(Some));
+    }
+}

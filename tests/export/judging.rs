@@ -12,11 +12,12 @@ const VALIDATOR: &str = r#"#include <stdio.h>
 #include <stdlib.h>
 int main(int count, char **words) {
     int n;
-    return scanf("%d", &n) != 1 || (count > 1 && n > atoi(words[1]));
+    if (scanf("%d", &n) != 1 || getchar() != '\n' || getchar() != EOF) return 1;
+    return count > 1 && n > atoi(words[1]);
 }"#;
 
 /// The right number is accepted, its negation earns half, and 999 is the jury's fault.
-const TESTLIB_CHECKER: &str = r#"#include <stdio.h>
+pub const TESTLIB_CHECKER: &str = r#"#include <stdio.h>
 int main(int count, char **paths) {
     int got, expected;
     if (count != 4 || fscanf(fopen(paths[3], "r"), "%d", &expected) != 1) return 3;
@@ -46,7 +47,7 @@ int main(int count, char **paths) {
     fprintf(fopen(paths[2], "w"), "%d\n", n);
 }"#;
 
-fn printing(expression: &str) -> String {
+pub fn printing(expression: &str) -> String {
     format!(
         "#include <stdio.h>\nint main(void) {{ int n; scanf(\"%d\", &n); printf(\"%d\\n\", {expression}); }}\n"
     )
@@ -91,7 +92,11 @@ fn scores(problem: &Path, sources: &[String]) -> Vec<Option<f64>> {
 }
 
 #[track_caller]
-fn scores_survive(problem: &Path, sources: &[String], expected: &[Option<f64>]) -> [Exported; 2] {
+pub fn scores_survive(
+    problem: &Path,
+    sources: &[String],
+    expected: &[Option<f64>],
+) -> [Exported; 2] {
     assert_eq!(scores(problem, sources), expected);
     FORMATS.map(|format| {
         let exported = Exported::new(problem, format);
@@ -195,6 +200,25 @@ fn each_comparison_survives() {
 }
 
 #[test]
+fn several_passes_survive_in_the_newer_format() {
+    let checker = r#"#include <stdio.h>
+int main(int count, char **paths) {
+    int given, got;
+    char name[4096];
+    fscanf(fopen(paths[1], "r"), "%d", &given);
+    if (scanf("%d", &got) != 1 || got != given) return 43;
+    snprintf(name, sizeof name, "%s%s", paths[3], given == 1 ? "nextpass.in" : "score_multiplier.txt");
+    return fputs(given == 1 ? "2" : "1", fopen(name, "w")), 42;
+}"#;
+    let problem = problem("passes = 2\n[checker]\nprogram = 'twice.c'", &[("twice.c", checker)]);
+    assert!(refusal(problem.path(), "legacy").contains("several passes"));
+    if have(&["cc"]) {
+        let exported = Exported::new(&problem, "2025-09");
+        assert_eq!(scores(&exported.path, &["n", "1"].map(printing)), [Some(100.0), Some(0.0)]);
+    }
+}
+
+#[test]
 fn a_rust_submission_becomes_one_file() {
     let main = "mod kit;\nmod one;\nfn main() { println!(\"{}\", one::ONE); }\n";
     let files = [
@@ -212,6 +236,7 @@ fn what_a_format_cannot_hold_is_named() {
     for (config, format, words) in [
         (format!("{group}points = 2.5"), "2025-09", "2.5 points for group `g`"),
         (format!("{group}validator_args = ['a b']"), "legacy", "the argument \"a b\""),
+        ("input_file = 'in.txt'".into(), "2025-09", "named files"),
     ] {
         let error = refusal(problem(&config, &[]).path(), format);
         assert!(error.contains(words), "{error}");

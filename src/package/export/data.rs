@@ -183,7 +183,11 @@ impl Data<'_, '_> {
             } else if scored {
                 earns = Earns::Nothing;
                 yaml.plain("max_score", subtask.points).plain("score_aggregation", "pass-fail");
-                self.require_pass(&mut yaml, subtask, subtasks.iter().zip(&folders));
+                match self.require_pass(subtask, subtasks.iter().zip(&folders)) {
+                    Some(required) if required.is_empty() => {}
+                    Some(required) => _ = yaml.list("require_pass", &required),
+                    None => self.borrow_required(&folder, subtask)?,
+                }
             }
             self.add_group(&folder, &subtask.tests, earns, yaml)?;
         }
@@ -203,24 +207,28 @@ impl Data<'_, '_> {
         self.package.tree.add_bytes("data/secret/testdata.yaml", secret.bytes());
     }
 
+    /// The folders to name in `require_pass`, if that key can say what the subtask requires.
     fn require_pass<'s>(
         &self,
-        yaml: &mut Yaml,
         subtask: &Subtask,
         all: impl Iterator<Item = (&'s Subtask, &'s String)>,
-    ) {
+    ) -> Option<Vec<String>> {
+        // A group with partial credit cannot be named, but then this subtask has no points to lose.
+        if self.validation.awards {
+            return Some(Vec::new());
+        }
         let problem = self.package.problem;
-        let mut samples = problem.tests.iter().filter(|test| problem.is_sample(test));
-        let sample =
-            samples.any(|test| subtask.requires.contains(&test.group)).then(|| "sample".into());
+        let samples = problem.tests.iter().filter(|test| problem.is_sample(test));
+        let required: Vec<bool> =
+            samples.map(|test| subtask.requires.contains(&test.group)).collect();
+        let sample = match (required.contains(&true), required.contains(&false)) {
+            (true, true) => return None,
+            (any, _) => any.then(|| "sample".into()),
+        };
         let secret = all
             .filter(|(other, _)| subtask.requires.contains(&other.group))
             .map(|(_, name)| format!("secret/{name}"));
-        let required: Vec<String> = sample.into_iter().chain(secret).collect();
-        // A group with partial credit cannot be required, and then this one has no points to lose.
-        if !required.is_empty() && !self.validation.awards {
-            yaml.list("require_pass", &required);
-        }
+        Some(sample.into_iter().chain(secret).collect())
     }
 
     /// Where the format has no way to require a group, its tests are run again as part of this one.

@@ -5,9 +5,7 @@ use std::path::Path;
 
 use crate::error::{self, Doing, Error, Result};
 use crate::text;
-use crate::units::MIB;
 
-const LARGEST: u64 = 16 * MIB;
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// Rows of titles and notes that may come before the header.
 const MOST_TITLE_ROWS: usize = 20;
@@ -29,12 +27,7 @@ pub struct Row {
 }
 
 impl Sheet {
-    /// The header is the first row that has the column `key`.
-    pub fn read(path: &Path, key: &str) -> Result<Self> {
-        Self::parse(text::path(path), &error::read_limited(path, LARGEST)?, key)
-    }
-
-    /// The same for a file that is already in memory, which errors call `shown`.
+    /// The header is the first row that has the column `key`. Errors call the file `shown`.
     pub fn parse(shown: String, bytes: &[u8], key: &str) -> Result<Self> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(Error::input(format!("{shown} is a workbook, not a CSV file"))

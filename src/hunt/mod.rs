@@ -1,1 +1,27 @@
-//! Searching for failing inputs.
+//! Searching for inputs that a program fails: one source for `stress`, and mutants of the accepted
+//! solutions for `harden`.
+
+mod case;
+mod clock;
+mod harden;
+#[path = "../kit.rs"]
+mod kit;
+mod lab;
+mod layout;
+mod lists;
+mod mutate;
+mod proof;
+mod recipe;
+mod sanitizer;
+mod screen;
+mod setbacks;
+mod shrink;
+mod stress;
+mod supply;
+mod vary;
+mod witness;
+
+pub use harden::{Hardening, Hole, Miss, Plan, Tally, harden, subjects};
+pub use sanitizer::Diagnosis;
+pub use stress::{Failure, Request, Stressing, stress};
+pub use witness::Witness;

@@ -1,0 +1,228 @@
+//! Turning a candidate input into a case with a right answer, and deciding whether a program fails it.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+use super::case::{Case, Origin};
+use super::recipe::Recipe;
+use super::setbacks::{Setback, Setbacks};
+use crate::error::{Doing, Error, Result};
+use crate::grade::{TestResult, run_test};
+use crate::problem::{self, Allowance, Answer, Expected, Input, Problem, Test};
+use crate::program::{Built, Credit, Engine, Program, Source, Worker, jury_limits};
+use crate::sandbox::Limits;
+use crate::testset::{Activity, Jury, Needs, Observer};
+use crate::text;
+use crate::verdict::Verdict;
+
+const SHOWN_DIALOGUE: usize = 12;
+
+pub struct Lab<'p> {
+    pub jury: Jury<'p>,
+    pub reference: Option<Arc<Program>>,
+    pub setbacks: Setbacks,
+    /// For generators and the reference, so that no one input uses up the budget.
+    limits: Limits,
+}
+
+/// An input that nothing has checked yet.
+pub struct Draft {
+    pub file: NamedTempFile,
+    pub group: usize,
+    pub origin: Origin,
+}
+
+/// The problem's reference, or else its first accepted solution.
+pub fn reference_path(problem: &Problem) -> Option<&std::path::Path> {
+    problem.reference.as_deref().or(accepted(problem).next().map(|solution| &*solution.path))
+}
+
+pub fn accepted(problem: &Problem) -> impl Iterator<Item = &problem::Solution> {
+    let solutions = problem.solutions.iter();
+    solutions.filter(|solution| solution.expected == Some(Expected::Verdict(Verdict::Ac)))
+}
+
+/// Builds sources that the user named, which must compile.
+pub fn build(
+    engine: &Engine,
+    problem: &Problem,
+    sources: &[&Source],
+    observe: Observer,
+) -> Result<Vec<Arc<Program>>> {
+    observe(Activity::Stage("compiling", sources.len()));
+    engine.try_map(sources, |worker, source| match worker.build(source, problem.limits.compile)? {
+        Built::Program(program) => {
+            observe(Activity::Step(&program.name));
+            Ok(program)
+        }
+        Built::Rejected(message) => Err(Error::input(format!("{} does not compile", source.name))
+            .detail(text::excerpt(message.as_bytes(), 40, 400))),
+    })
+}
+
+/// Whether `result` is worse than `model`, an accepted result on the same input.
+pub fn falls_short(result: &TestResult, model: Credit) -> bool {
+    let share = |credit| match credit {
+        Credit::Fraction(share @ ..1.0) | Credit::Points(share) => share,
+        _ => f64::INFINITY,
+    };
+    !result.verdict.is_accepted() || share(result.credit) < share(model)
+}
+
+impl<'p> Lab<'p> {
+    /// `reference` stands in for the problem's own.
+    pub fn open(
+        engine: &Engine,
+        problem: &'p Problem,
+        reference: Option<Arc<Program>>,
+        budget: Duration,
+        observe: Observer,
+    ) -> Result<Self> {
+        let tests: Vec<&Test> = problem.tests.iter().collect();
+        let needs = Needs { answers: true, checking: true, validating: true };
+        let jury = Jury::build(engine, problem, &tests, needs, observe)?;
+        let own = reference_path(problem).filter(|_| reference.is_none());
+        let own = engine.try_map(own.as_slice(), |worker, path| worker.build_jury(problem, path))?;
+        let time = problem.limits.jury.time.min((budget / 4).max(problem.limits.time * 3));
+        let patience = Allowance { time, ..problem.limits.jury };
+        Ok(Self {
+            jury,
+            reference: reference.or(own.into_iter().next()),
+            setbacks: Setbacks::default(),
+            limits: jury_limits(&problem::Limits { jury: patience, ..problem.limits }),
+        })
+    }
+
+    pub fn problem(&self) -> &'p Problem {
+        self.jury.problem
+    }
+
+    /// Whether a wrong answer can be told from a right one on a new input.
+    pub fn can_answer(&self) -> bool {
+        self.reference.is_some() || self.problem().is_interactive()
+    }
+
+    /// The group whose bounds an edited copy of a test must keep. Samples often have none.
+    pub fn home(&self, test: &Test) -> usize {
+        let problem = self.problem();
+        let last_secret = || problem.tests.iter().rfind(|test| !problem.is_sample(test));
+        problem.is_sample(test).then(last_secret).flatten().unwrap_or(test).group
+    }
+
+    pub fn write(&self, worker: &Worker, text: &str, group: usize, origin: Origin) -> Result<Draft> {
+        let store = &worker.engine.store;
+        let mut file = store.new_file()?;
+        file.write_all(text.as_bytes()).map_err(|cause| store.failure(&cause))?;
+        Ok(Draft { file, group, origin })
+    }
+
+    pub fn generate(&self, worker: &mut Worker, recipe: Recipe, seed: u32) -> Result<Option<Draft>> {
+        let (mut file, arguments) = (worker.engine.store.new_file()?, recipe.arguments_with(seed));
+        let sink = file.as_file_mut();
+        let made = worker.produce("generator", &recipe.generator, &arguments, None, self.limits, sink);
+        let (group, origin) = (recipe.group, Origin::Generated(recipe, seed));
+        let made = self.setbacks.absorb(Setback::Generator, &origin, made)?;
+        Ok(made.map(|()| Draft { file, group, origin }))
+    }
+
+    fn is_valid(
+        &self,
+        worker: &mut Worker,
+        input: &std::path::Path,
+        group: usize,
+        origin: &Origin,
+    ) -> Result<bool> {
+        let said = self.jury.validate(worker, input, Some(group));
+        // Some validators crash on what they do not expect. That is a refusal too.
+        let setback = if origin.is_given() { Setback::Jury } else { Setback::Invalid };
+        let Some(refusal) = self.setbacks.absorb(setback, origin, said)? else { return Ok(false) };
+        if let Some(reason) = &refusal {
+            let error = Error::jury("the validator rejects the input").detail(reason);
+            self.setbacks.note(Setback::Invalid, origin, error);
+        }
+        Ok(refusal.is_none())
+    }
+
+    /// The case, if the draft is valid and the reference can answer it.
+    pub fn admit(&self, worker: &mut Worker, draft: Draft) -> Result<Option<Case>> {
+        let Draft { file, group, origin } = draft;
+        if !self.is_valid(worker, file.path(), group, &origin)? {
+            return Ok(None);
+        }
+        let (input, mut answer) = (Input::File(file.path().into()), Answer::Unneeded);
+        let mut temporary = vec![file.into_temp_path()];
+        if let Some(reference) = self.reference.as_ref().filter(|_| !self.problem().is_interactive()) {
+            let mut file = worker.engine.store.new_file()?;
+            let (input, sink) = (Some(&*temporary[0]), file.as_file_mut());
+            let made = worker.produce("reference solution", reference, &[], input, self.limits, sink);
+            if self.setbacks.absorb(Setback::Jury, &origin, made)?.is_none() {
+                return Ok(None);
+            }
+            answer = Answer::File(file.path().into());
+            temporary.push(file.into_temp_path());
+        }
+        let case = self.case(worker, Test::extra("found".into(), group, input, answer), origin)?;
+        Ok(Some(Case { lacks_answer: !self.can_answer(), _temporary: temporary, ..case }))
+    }
+
+    /// The case of one of the problem's tests, if it is valid.
+    pub fn admit_test(&self, worker: &mut Worker, test: &Test) -> Result<Option<Case>> {
+        let case = self.own_case(worker, test)?;
+        Ok(self.is_valid(worker, &case.files.input, test.group, &case.origin)?.then_some(case))
+    }
+
+    pub fn own_case(&self, worker: &mut Worker, test: &Test) -> Result<Case> {
+        self.case(worker, test.clone(), Origin::Test(test.name.clone()))
+    }
+
+    fn case(&self, worker: &mut Worker, test: Test, origin: Origin) -> Result<Case> {
+        let files = self.jury.files(worker, &test)?;
+        let size = files.input.metadata().doing("read an input")?.len();
+        Ok(Case { test, files, size, lacks_answer: false, origin, _temporary: Vec::new() })
+    }
+
+    pub fn run(&self, worker: &mut Worker, program: &Program, case: &Case) -> TestResult {
+        run_test(worker, &self.jury, program, &case.test, &case.files, None)
+    }
+
+    /// A run that records the end of its dialogue, which changes its timing.
+    pub fn run_to_show(&self, worker: &mut Worker, program: &Program, case: &Case) -> TestResult {
+        run_test(worker, &self.jury, program, &case.test, &case.files, Some(SHOWN_DIALOGUE))
+    }
+
+    /// The program's result, if it fails where the reference does not.
+    pub fn failure(&self, worker: &mut Worker, program: &Program, case: &Case) -> Option<TestResult> {
+        let result = self.run(worker, program, case);
+        let needs_answer = matches!(result.verdict, Verdict::Ac | Verdict::Wa | Verdict::Je);
+        if !falls_short(&result, Credit::Full) || (needs_answer && case.lacks_answer) {
+            return None;
+        }
+        if result.verdict == Verdict::Je {
+            return self.set_aside(case, format!("judging {} failed", program.name), &result);
+        }
+        let is_plain = matches!(case.origin, Origin::Test(_)) && !result.verdict.is_accepted();
+        let Some(reference) = self.reference.as_ref().filter(|_| !is_plain) else {
+            return Some(result);
+        };
+        let model = self.run(worker, reference, case);
+        match model.verdict {
+            Verdict::Ac => falls_short(&result, model.credit).then_some(result),
+            // A brute force may be too slow to be accepted, and still have written the answer.
+            Verdict::Tle | Verdict::Mle if case.answer().is_some() => {
+                (!result.verdict.is_accepted()).then_some(result)
+            }
+            verdict => {
+                let what = format!("the reference solution {} gets {verdict}", reference.name);
+                self.set_aside(case, what, &model)
+            }
+        }
+    }
+
+    fn set_aside(&self, case: &Case, what: String, result: &TestResult) -> Option<TestResult> {
+        self.setbacks.note(Setback::Jury, &case.origin, Error::jury(what).detail(&result.message));
+        None
+    }
+}

@@ -1,0 +1,129 @@
+//! Running a failed C or C++ program again with sanitizers, to name the line at fault.
+
+use std::sync::Arc;
+
+use regex_lite::Regex;
+use serde::Serialize;
+
+use super::case::Case;
+use crate::error::Result;
+use crate::grade::run_test;
+use crate::language::Language;
+use crate::problem::Problem;
+use crate::program::{Built, Engine, Source};
+use crate::testset::{Jury, Needs};
+use crate::text;
+use crate::units::MIB;
+
+const FLAGS: [&str; 6] = [
+    "-O0",
+    "-g",
+    "-fsanitize=address,undefined",
+    "-fno-sanitize-recover=all",
+    "-fno-omit-frame-pointer",
+    "-D_GLIBCXX_ASSERTIONS",
+];
+const FRAME_FORMAT: &str = "stack_trace_format='@frame %s:%l'";
+
+/// All text is safe to print.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Diagnosis {
+    pub file: String,
+    pub line: usize,
+    pub message: String,
+    /// The text of that line, where it is in the program's main file.
+    pub code: Option<String>,
+}
+
+pub fn applies_to(language: &Language) -> bool {
+    language.extensions.iter().any(|extension| ["c", "cpp"].contains(&extension.as_str()))
+}
+
+fn sanitizing(language: &Language) -> Language {
+    let mut language = language.clone();
+    language.id += "-sanitized";
+    language.flags.extend(FLAGS.map(String::from));
+    language.compile.retain(|word| word != "-static");
+    language.precompiled_header = None;
+    language.reads_proc = true;
+    let address = "detect_leaks=0:handle_abort=1:handle_sigill=1:handle_sigtrap=1";
+    for (name, options) in [("ASAN_OPTIONS", address), ("UBSAN_OPTIONS", "print_stacktrace=1")] {
+        language.environment.insert(name.into(), format!("{options}:{FRAME_FORMAT}"));
+    }
+    language
+}
+
+/// What the sanitizers find, if anything. An error says why they could not run.
+pub fn diagnose(
+    engine: &Engine,
+    problem: &Problem,
+    source: &Source,
+    case: &Case,
+) -> Result<Option<Diagnosis>> {
+    let mut roomy = problem.clone();
+    let limits = &mut roomy.limits;
+    (limits.time, limits.wall) = ((limits.time * 10).max(limits.compile.time / 6), None);
+    limits.memory = limits.memory * 3 + 512 * MIB;
+    let jury = Jury::build(engine, &roomy, &[], Needs { checking: true, ..Needs::default() }, &|_| ())?;
+    let mut sanitized = source.clone();
+    sanitized.language = Arc::new(sanitizing(&source.language));
+    let reports = engine.try_map(&[sanitized], |worker, source| {
+        match worker.build(source, roomy.limits.compile)? {
+            Built::Program(program) => {
+                Ok(run_test(worker, &jury, &program, &case.test, &case.files, None).raw_stderr)
+            }
+            Built::Rejected(message) => Err(crate::error::Error::machine("it does not compile").detail(message)),
+        }
+    })?;
+    Ok(read_report(&String::from_utf8_lossy(&reports.concat()), source))
+}
+
+fn read_report(report: &str, source: &Source) -> Option<Diagnosis> {
+    let (file, line, message) = locate(report)?;
+    let is_main_file = std::path::Path::new(&source.name).ends_with(file);
+    let lines = source.entry_text().split(|&byte| byte == b'\n');
+    let code = lines.zip(1..).find(|&(_, number)| is_main_file && number == line);
+    Some(Diagnosis {
+        file: text::clip(file.as_bytes(), 200),
+        line,
+        message: text::clip(message.as_bytes(), 300),
+        code: code.map(|(code, _)| text::excerpt(code.trim_ascii(), 1, 200)),
+    })
+}
+
+/// The innermost place in the program's own files, and what went wrong there.
+fn locate(report: &str) -> Option<(&str, usize, &str)> {
+    let find = |pattern: &str| Regex::new(pattern).ok()?.captures(report);
+    let causes = [
+        r"runtime error: (.*)",
+        r"(Assertion .* failed)",
+        r"terminate called after (throwing .*)",
+        r"ERROR: AddressSanitizer: (.*?)(?: on (?:unknown )?address| on 0x|:|\n)",
+    ];
+    let message = causes.into_iter().find_map(find)?.get(1)?.as_str();
+    // The program's files are compiled under relative names, or lie in the scratch folder.
+    let library = ["/usr/", "../", "/lib/", "/include/", "/sysdeps/", "/nptl/", "/stdlib/", "/assert/"];
+    let places = Regex::new(r"(?m)^(?:@frame (.+):(\d+)$|(.+?):(\d+):\d+: runtime error)").ok()?;
+    let (path, line) = places.captures_iter(report).find_map(|place| {
+        let mut parts = place.iter().skip(1).flatten().map(|part| part.as_str());
+        let (path, line) = (parts.next()?, parts.next()?.parse().ok().filter(|&line| line > 0)?);
+        library.iter().all(|folder| !path.contains(folder)).then_some((path, line))
+    })?;
+    Some((path.rsplit('/').next()?, line, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_in_libraries_are_passed_over() {
+        let report = "/usr/include/c++/12/bits/stl_vector.h:1123: Assertion '__n < this->size()' failed.\n\
+            ==2==ERROR: AddressSanitizer: ABRT on unknown address 0x1\n@frame <null>:0\n\
+            @frame ../sysdeps/posix/raise.c:26\n@frame /usr/include/c++/12/bits/stl_vector.h:1123\n\
+            @frame /tmp/my sum.cpp:7\n@frame /tmp/my sum.cpp:20\n";
+        assert_eq!(locate(report), Some(("my sum.cpp", 7, "Assertion '__n < this->size()' failed")));
+        assert_eq!(locate("a.c:3:9: runtime error: division by zero\n"), Some(("a.c", 3, "division by zero")));
+        assert_eq!(locate("debug: 5\n"), None);
+    }
+}

@@ -41,13 +41,20 @@ impl Harden {
         let subjects = hunt::subjects(&problem, &self.solutions, &setting.languages)?;
         check_folder(&self.out)?;
         let seed = self.seed.chosen()?;
-        let plan = hunt::Plan { budget: self.seconds, seed: seed.into(), reuse: Reuse::unless_fresh(self.machine.fresh) };
+        let plan = hunt::Plan {
+            budget: self.seconds,
+            seed: seed.into(),
+            reuse: Reuse::unless_fresh(self.machine.fresh),
+        };
 
         let engine = self.machine.start_for(setting, &mut problem, &self.solutions)?;
         let progress = Progress::new();
-        let found = hunt::harden(&engine, &problem, &subjects, plan, &|activity| progress.observe(activity))?;
+        let found = hunt::harden(&engine, &problem, &subjects, plan, &|activity| {
+            progress.observe(activity)
+        })?;
         drop(progress);
-        let saved = found.holes.iter().map(|hole| keep(hole, &self.out)).collect::<Result<Vec<_>>>()?;
+        let saved =
+            found.holes.iter().map(|hole| keep(hole, &self.out)).collect::<Result<Vec<_>>>()?;
         warn(&found.warnings);
         let context = Context { problem: &problem, sandbox: engine.sandbox.tier(), seed };
         if json {

@@ -60,7 +60,9 @@ pub struct Seed {
 
 impl Seed {
     pub fn chosen(&self) -> Result<u32> {
-        let drawn = || getrandom::u32().map_err(|cause| Error::machine(format!("cannot draw a seed: {cause}")));
+        let drawn = || {
+            getrandom::u32().map_err(|cause| Error::machine(format!("cannot draw a seed: {cause}")))
+        };
         self.seed.map_or_else(drawn, Ok)
     }
 }
@@ -80,12 +82,16 @@ impl Stress {
         let commands = self.generators.iter().map(|command| split(command, &problem));
         let commands = commands.collect::<Result<Vec<_>>>()?;
         let generator = |(path, arguments): &(PathBuf, Vec<String>)| {
-            Ok((helper(path, &problem, languages)?, arguments.clone()))
+            Ok((hunt::jury_source(&problem, path, languages)?, arguments.clone()))
         };
         let seed = self.seed.chosen()?;
         let request = Request {
             source: Source::read(&self.source, languages, language)?,
-            reference: self.reference.as_ref().map(|path| helper(path, &problem, languages)).transpose()?,
+            reference: self
+                .reference
+                .as_ref()
+                .map(|path| hunt::jury_source(&problem, path, languages))
+                .transpose()?,
             generators: commands.iter().map(generator).collect::<Result<_>>()?,
             group: self.group.as_ref().map(|name| group(&problem, name)).transpose()?,
             budget: self.seconds,
@@ -97,7 +103,8 @@ impl Stress {
 
         let engine = self.machine.start_for(setting, &mut problem, &programs)?;
         let progress = Progress::new();
-        let found = hunt::stress(&engine, &problem, &request, &|activity| progress.observe(activity))?;
+        let found =
+            hunt::stress(&engine, &problem, &request, &|activity| progress.observe(activity))?;
         drop(progress);
         if let Some(failure) = &found.failure {
             save(&failure.witness.case.files.input, &self.out)?;
@@ -121,10 +128,17 @@ impl Stress {
                 || programs.iter().any(|program| real(program) == real(&self.out)));
         if self.out.is_dir() || is_program {
             let what = if is_program { "a program" } else { "a folder" };
-            return Err(Error::input(format!("--out names {}, which is {what}", text::path(&self.out)))
-                .remedy("name a file for the input, such as failing.in"));
+            return Err(Error::input(format!(
+                "--out names {}, which is {what}",
+                text::path(&self.out)
+            ))
+            .remedy("name a file for the input, such as failing.in"));
         }
-        if self.out.exists() { Ok(()) } else { check_folder(self.out.parent().unwrap_or(&self.out)) }
+        if self.out.exists() {
+            Ok(())
+        } else {
+            check_folder(self.out.parent().unwrap_or(&self.out))
+        }
     }
 }
 
@@ -132,22 +146,27 @@ impl Stress {
 fn split(command: &str, problem: &Problem) -> Result<(PathBuf, Vec<String>)> {
     let words = shlex::split(command).unwrap_or_default();
     let Some((program, arguments)) = words.split_first() else {
-        return Err(Error::input(format!("`{}` is no command", text::clip(command.as_bytes(), 100)))
-            .remedy("give --generator the generator's file, then its arguments, with any quotes closed"));
+        return Err(Error::input(format!(
+            "`{}` is no command",
+            text::clip(command.as_bytes(), 100)
+        ))
+        .remedy(
+            "give --generator the generator's file, then its arguments, with any quotes closed",
+        ));
     };
     let places = [program.into(), problem.root.join(program)];
-    Ok((places.into_iter().find(|path| path.exists()).unwrap_or(program.into()), arguments.to_vec()))
-}
-
-fn helper(path: &Path, problem: &Problem, languages: &Languages) -> Result<Source> {
-    Source::read_jury(path, problem.describe(path), &problem.root, languages)
+    Ok((
+        places.into_iter().find(|path| path.exists()).unwrap_or(program.into()),
+        arguments.to_vec(),
+    ))
 }
 
 fn group(problem: &Problem, name: &str) -> Result<usize> {
     let has_tests = |&group: &usize| problem.tests.iter().any(|test| test.group == group);
     let groups = || (0..problem.groups.len()).filter(has_tests);
     groups().find(|&group| problem.groups[group].name == name).ok_or_else(|| {
-        let names: Vec<&str> = groups().map(|group| &*problem.groups[group].name).take(20).collect();
+        let names: Vec<&str> =
+            groups().map(|group| &*problem.groups[group].name).take(20).collect();
         Error::input(format!("no group of tests is called `{}`", text::clip(name.as_bytes(), 100)))
             .remedy(format!("the groups are {}", names.join(", ")))
     })
@@ -174,6 +193,9 @@ pub fn save(from: &Path, to: &Path) -> Result<()> {
 fn unwritable(path: &Path, cause: &io::Error) -> Error {
     match Error::io(format_args!("write to {}", text::path(path)), cause) {
         error if error.remedy.is_some() => error,
-        error => Error { fault: Fault::Input, ..error.remedy("give --out a place that you may write to") },
+        error => Error {
+            fault: Fault::Input,
+            ..error.remedy("give --out a place that you may write to")
+        },
     }
 }

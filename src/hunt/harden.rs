@@ -25,6 +25,8 @@ const MOST_SOLUTIONS: usize = 6;
 const LARGEST_SOLUTION: usize = 256 << 10;
 /// Of the time that is left, the share for running mutants on the tests before the search begins.
 const SCREENING: f64 = 0.65;
+/// The search's share, when all that waits for it is mutants that probably never end.
+const SEARCHING: f64 = 0.7;
 const LEAST_SHRINKING: Duration = Duration::from_secs(10);
 
 pub struct Plan {
@@ -91,9 +93,13 @@ impl Subject {
 }
 
 /// The named solutions, or else the problem's accepted ones, the reference first.
-pub fn subjects(problem: &Problem, named: &[PathBuf], languages: &Languages) -> Result<Vec<Subject>> {
+pub fn subjects(
+    problem: &Problem,
+    named: &[PathBuf],
+    languages: &Languages,
+) -> Result<Vec<Subject>> {
     let remedy = "mutants are made of C, C++, Rust, Python and Java sources of at most 256 KiB: name an accepted one with --solution";
-    let read = |path: &std::path::Path| Source::read_jury(path, problem.describe(path), &problem.root, languages);
+    let read = |path: &std::path::Path| lab::jury_source(problem, path, languages);
     let required = |path: &PathBuf| {
         let refusal = || Error::input(format!("cannot mutate {}", text::path(path))).remedy(remedy);
         Subject::new(read(path)?).ok_or_else(refusal)
@@ -104,7 +110,8 @@ pub fn subjects(problem: &Problem, named: &[PathBuf], languages: &Languages) -> 
     let reference = lab::reference_path(problem);
     let others = lab::accepted(problem).map(|solution| &*solution.path);
     let paths = reference.into_iter().chain(others.filter(|&path| Some(path) != reference));
-    let found: Vec<_> = paths.flat_map(read).filter_map(Subject::new).take(MOST_SOLUTIONS).collect();
+    let found: Vec<_> =
+        paths.flat_map(read).filter_map(Subject::new).take(MOST_SOLUTIONS).collect();
     if found.is_empty() {
         let message = format!("{} has no accepted solution to mutate", problem.name);
         return Err(Error::input(message).remedy(remedy));
@@ -126,20 +133,28 @@ pub fn harden<'s>(
     lab.reference = lab.reference.or(originals.first().map(|first| first.program.clone()));
     let recipes = supply::recipes(&lab, &tests)?;
     if let Some(obstacle) = supply::obstacle(&lab, &recipes) {
-        return Err(Error::input(format!("cannot make new inputs for {}: {obstacle}", problem.name))
-            .remedy("add a validator, or a generator whose command has {seed}"));
+        return Err(Error::input(format!(
+            "cannot make new inputs for {}: {obstacle}",
+            problem.name
+        ))
+        .remedy("add a validator, or a generator whose command has {seed}"));
     }
     if !problem.has_validator() {
-        warnings.push("the problem has no validator, so inputs came only from new seeds, and were not shrunk".into());
+        warnings.push(
+            "the problem has no validator, so inputs came only from new seeds, and were not shrunk"
+                .into(),
+        );
     }
 
     let sources: Vec<&Source> = originals.iter().map(|original| &original.subject.source).collect();
     let supply = Supply::new(&lab, Vec::new(), recipes, &sources, None, seed);
     let cases = engine.try_map(&tests, |worker, test| lab.own_case(worker, test))?;
     cases.iter().try_for_each(|case| supply.learn(case))?;
-    let hurried: Vec<Problem> = originals.iter().map(|original| original.hurried(problem)).collect();
+    let hurried: Vec<Problem> =
+        originals.iter().map(|original| original.hurried(problem)).collect();
     let checking = Needs { checking: true, ..Needs::default() };
-    let hurried = hurried.iter().map(|problem| Jury::build(engine, problem, &[], checking, &|_| ()));
+    let hurried =
+        hurried.iter().map(|problem| Jury::build(engine, problem, &[], checking, &|_| ()));
     let hurried = hurried.collect::<Result<Vec<_>>>()?;
     let screen = Screen::new(&lab.jury, &hurried, &originals, &cases);
     let prover = Prover { lab: &lab, supply: &supply, originals: &originals };
@@ -186,7 +201,7 @@ fn originals<'s>(
             refusals.push(refusal(&judgement));
             continue;
         }
-        let program = lab::build(engine, problem, &[&subject.source], &|_| ())?.remove(0);
+        let program = lab::build(engine, problem, &subject.source)?;
         originals.push(Original { subject, program, results: judgement.tests });
     }
     if originals.is_empty() {
@@ -199,11 +214,16 @@ fn originals<'s>(
 }
 
 fn refusal(judgement: &Judgement) -> String {
-    let (verdict, place, message) = match judgement.tests.iter().find(|test| !test.verdict.is_accepted()) {
-        Some(test) => (test.verdict, format!(" on {}", test.name), &test.message),
-        None => (judgement.verdict, String::new(), &judgement.message),
-    };
-    format!("{} gets {verdict}{place}: {}", judgement.source, message.lines().next().unwrap_or_default())
+    let (verdict, place, message) =
+        match judgement.tests.iter().find(|test| !test.verdict.is_accepted()) {
+            Some(test) => (test.verdict, format!(" on {}", test.name), &test.message),
+            None => (judgement.verdict, String::new(), &judgement.message),
+        };
+    format!(
+        "{} gets {verdict}{place}: {}",
+        judgement.source,
+        message.lines().next().unwrap_or_default()
+    )
 }
 
 /// Screens and searches by turns. Either gets the time that the other leaves.
@@ -216,19 +236,35 @@ fn hunt(
 ) -> Result<Vec<Suspect>> {
     let countdown = Countdown::start("hardening", deadline, observe);
     let reference = prover.lab.reference.as_ref().map(|reference| reference.key);
-    let unchanged = prover.originals.iter().enumerate().filter(|(_, original)| Some(original.program.key) != reference);
+    let unchanged = prover
+        .originals
+        .iter()
+        .enumerate()
+        .filter(|(_, original)| Some(original.program.key) != reference);
     let survivors: Vec<Survivor> = unchanged
-        .map(|(original, Original { program, .. })| Survivor { original, mutation: None, program: program.clone() })
+        .map(|(original, Original { program, .. })| Survivor {
+            original,
+            mutation: None,
+            program: program.clone(),
+        })
         .collect();
     let (survivors, mut suspects) = (Mutex::new(survivors), Vec::new());
+    let (mut takes_slow, mut searched) = (false, 0);
     loop {
         work_until(engine, deadline.share(SCREENING), |worker| {
             countdown.show(|| format!("{} to test", text::count(screen.untested(), "mutant")));
-            screen.step(worker, deadline, &survivors)
+            screen.step(worker, deadline, takes_slow, &survivors)
         })?;
         let new = std::mem::take(&mut *locked(&survivors)).into_iter();
         suspects.extend(new.map(|survivor| Suspect { survivor, witness: OnceLock::new() }));
-        work_until(engine, deadline, |worker| {
+        takes_slow = screen.has_only_slow_ones();
+        let search_end = if takes_slow && suspects.len() > searched {
+            deadline.share(SEARCHING)
+        } else {
+            deadline
+        };
+        searched = suspects.len();
+        work_until(engine, search_end, |worker| {
             countdown.show(|| format!("{} tried", text::count(prover.supply.made(), "new input")));
             prover.step(worker, &suspects, deadline)
         })?;
@@ -259,7 +295,12 @@ fn hole<'s>(catch: Catch, suspects: &[Suspect], originals: &[Original<'s>]) -> H
         let Survivor { original, mutation, .. } = &suspects[index].survivor;
         let subject = originals[*original].subject;
         let changes = mutation.iter().flat_map(|mutation| mutation.changed_lines(&subject.text));
-        Miss { subject, kind: mutation.as_ref().map(|mutation| mutation.kind), changes: changes.collect(), result }
+        Miss {
+            subject,
+            kind: mutation.as_ref().map(|mutation| mutation.kind),
+            changes: changes.collect(),
+            result,
+        }
     };
     Hole { witness: catch.witness, misses: catch.results.into_iter().map(miss).collect() }
 }

@@ -1,6 +1,7 @@
 //! Turning a candidate input into a case with a right answer, and deciding whether a program fails it.
 
 use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,12 +10,13 @@ use tempfile::NamedTempFile;
 use super::case::{Case, Origin};
 use super::recipe::Recipe;
 use super::setbacks::{Setback, Setbacks};
-use crate::error::{Doing, Error, Result};
-use crate::grade::{TestResult, run_test};
+use crate::error::{Doing, Error, Fault, Result};
+use crate::grade::{self, TestResult, run_test};
+use crate::language::Languages;
 use crate::problem::{self, Allowance, Answer, Expected, Input, Problem, Test};
 use crate::program::{Built, Credit, Engine, Program, Source, Worker, jury_limits};
 use crate::sandbox::Limits;
-use crate::testset::{Activity, Jury, Needs, Observer};
+use crate::testset::{Jury, Needs, Observer};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -36,7 +38,7 @@ pub struct Draft {
 }
 
 /// The problem's reference, or else its first accepted solution.
-pub fn reference_path(problem: &Problem) -> Option<&std::path::Path> {
+pub fn reference_path(problem: &Problem) -> Option<&Path> {
     problem.reference.as_deref().or(accepted(problem).next().map(|solution| &*solution.path))
 }
 
@@ -45,22 +47,28 @@ pub fn accepted(problem: &Problem) -> impl Iterator<Item = &problem::Solution> {
     solutions.filter(|solution| solution.expected == Some(Expected::Verdict(Verdict::Ac)))
 }
 
-/// Builds sources that the user named, which must compile.
-pub fn build(
-    engine: &Engine,
-    problem: &Problem,
-    sources: &[&Source],
-    observe: Observer,
-) -> Result<Vec<Arc<Program>>> {
-    observe(Activity::Stage("compiling", sources.len()));
-    engine.try_map(sources, |worker, source| match worker.build(source, problem.limits.compile)? {
-        Built::Program(program) => {
-            observe(Activity::Step(&program.name));
-            Ok(program)
-        }
+/// One of the problem's solutions, or another program of the jury's, with the files that it needs.
+pub fn jury_source(problem: &Problem, path: &Path, languages: &Languages) -> Result<Source> {
+    match problem.solutions.iter().find(|solution| solution.path == path) {
+        Some(own) => grade::solution_source(problem, own, languages),
+        None => Source::read_jury(path, problem.describe(path), &problem.root, languages),
+    }
+}
+
+/// Builds a solution, which must compile.
+pub fn build(engine: &Engine, problem: &Problem, source: &Source) -> Result<Arc<Program>> {
+    compiled(
+        source,
+        engine.map(&[source], |worker, source| grade::build(worker, problem, source)).remove(0)?,
+    )
+}
+
+pub fn compiled(source: &Source, built: Built) -> Result<Arc<Program>> {
+    match built {
+        Built::Program(program) => Ok(program),
         Built::Rejected(message) => Err(Error::input(format!("{} does not compile", source.name))
             .detail(text::excerpt(message.as_bytes(), 40, 400))),
-    })
+    }
 }
 
 /// Whether `result` is worse than `model`, an accepted result on the same input.
@@ -77,20 +85,24 @@ impl<'p> Lab<'p> {
     pub fn open(
         engine: &Engine,
         problem: &'p Problem,
-        reference: Option<Arc<Program>>,
+        reference: Option<&Source>,
         budget: Duration,
         observe: Observer,
     ) -> Result<Self> {
         let tests: Vec<&Test> = problem.tests.iter().collect();
         let needs = Needs { answers: true, checking: true, validating: true };
         let jury = Jury::build(engine, problem, &tests, needs, observe)?;
-        let own = reference_path(problem).filter(|_| reference.is_none());
-        let own = engine.try_map(own.as_slice(), |worker, path| worker.build_jury(problem, path))?;
+        let own = |path| {
+            let built = build(engine, problem, &jury_source(problem, path, &engine.languages)?);
+            built.map_err(|error| Error { fault: Fault::Jury, ..error })
+        };
+        let reference = reference.map(|source| build(engine, problem, source));
+        let reference = reference.or_else(|| reference_path(problem).map(own)).transpose()?;
         let time = problem.limits.jury.time.min((budget / 4).max(problem.limits.time * 3));
         let patience = Allowance { time, ..problem.limits.jury };
         Ok(Self {
             jury,
-            reference: reference.or(own.into_iter().next()),
+            reference,
             setbacks: Setbacks::default(),
             limits: jury_limits(&problem::Limits { jury: patience, ..problem.limits }),
         })
@@ -102,7 +114,11 @@ impl<'p> Lab<'p> {
 
     /// Whether a wrong answer can be told from a right one on a new input.
     pub fn can_answer(&self) -> bool {
-        self.reference.is_some() || self.problem().is_interactive()
+        self.reference.is_some() || !self.needs_answers()
+    }
+
+    fn needs_answers(&self) -> bool {
+        !self.problem().is_interactive() && !self.problem().is_multi_pass()
     }
 
     /// The group whose bounds an edited copy of a test must keep. Samples often have none.
@@ -112,30 +128,35 @@ impl<'p> Lab<'p> {
         problem.is_sample(test).then(last_secret).flatten().unwrap_or(test).group
     }
 
-    pub fn write(&self, worker: &Worker, text: &str, group: usize, origin: Origin) -> Result<Draft> {
+    pub fn write(
+        &self,
+        worker: &Worker,
+        text: &str,
+        group: usize,
+        origin: Origin,
+    ) -> Result<Draft> {
         let store = &worker.engine.store;
         let mut file = store.new_file()?;
         file.write_all(text.as_bytes()).map_err(|cause| store.failure(&cause))?;
         Ok(Draft { file, group, origin })
     }
 
-    pub fn generate(&self, worker: &mut Worker, recipe: Recipe, seed: u32) -> Result<Option<Draft>> {
+    pub fn generate(
+        &self,
+        worker: &mut Worker,
+        recipe: Recipe,
+        seed: u32,
+    ) -> Result<Option<Draft>> {
         let (mut file, arguments) = (worker.engine.store.new_file()?, recipe.arguments_with(seed));
         let sink = file.as_file_mut();
-        let made = worker.produce("generator", &recipe.generator, &arguments, None, self.limits, sink);
+        let made =
+            worker.produce("generator", &recipe.generator, &arguments, None, self.limits, sink);
         let (group, origin) = (recipe.group, Origin::Generated(recipe, seed));
         let made = self.setbacks.absorb(Setback::Generator, &origin, made)?;
         Ok(made.map(|()| Draft { file, group, origin }))
     }
 
-    fn is_valid(
-        &self,
-        worker: &mut Worker,
-        input: &std::path::Path,
-        group: usize,
-        origin: &Origin,
-    ) -> Result<bool> {
-        let said = self.jury.validate(worker, input, Some(group));
+    fn is_valid(&self, said: Result<Option<String>>, origin: &Origin) -> Result<bool> {
         // Some validators crash on what they do not expect. That is a refusal too.
         let setback = if origin.is_given() { Setback::Jury } else { Setback::Invalid };
         let Some(refusal) = self.setbacks.absorb(setback, origin, said)? else { return Ok(false) };
@@ -149,15 +170,16 @@ impl<'p> Lab<'p> {
     /// The case, if the draft is valid and the reference can answer it.
     pub fn admit(&self, worker: &mut Worker, draft: Draft) -> Result<Option<Case>> {
         let Draft { file, group, origin } = draft;
-        if !self.is_valid(worker, file.path(), group, &origin)? {
+        if !self.is_valid(self.jury.validate(worker, file.path(), Some(group)), &origin)? {
             return Ok(None);
         }
         let (input, mut answer) = (Input::File(file.path().into()), Answer::Unneeded);
         let mut temporary = vec![file.into_temp_path()];
-        if let Some(reference) = self.reference.as_ref().filter(|_| !self.problem().is_interactive()) {
+        if let Some(reference) = self.reference.as_ref().filter(|_| self.needs_answers()) {
             let mut file = worker.engine.store.new_file()?;
             let (input, sink) = (Some(&*temporary[0]), file.as_file_mut());
-            let made = worker.produce("reference solution", reference, &[], input, self.limits, sink);
+            let made =
+                worker.produce("reference solution", reference, &[], input, self.limits, sink);
             if self.setbacks.absorb(Setback::Jury, &origin, made)?.is_none() {
                 return Ok(None);
             }
@@ -171,7 +193,8 @@ impl<'p> Lab<'p> {
     /// The case of one of the problem's tests, if it is valid.
     pub fn admit_test(&self, worker: &mut Worker, test: &Test) -> Result<Option<Case>> {
         let case = self.own_case(worker, test)?;
-        Ok(self.is_valid(worker, &case.files.input, test.group, &case.origin)?.then_some(case))
+        let said = self.jury.validate_test(worker, test, &case.files.input);
+        Ok(self.is_valid(said, &case.origin)?.then_some(case))
     }
 
     pub fn own_case(&self, worker: &mut Worker, test: &Test) -> Result<Case> {
@@ -194,7 +217,12 @@ impl<'p> Lab<'p> {
     }
 
     /// The program's result, if it fails where the reference does not.
-    pub fn failure(&self, worker: &mut Worker, program: &Program, case: &Case) -> Option<TestResult> {
+    pub fn failure(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        case: &Case,
+    ) -> Option<TestResult> {
         let result = self.run(worker, program, case);
         let needs_answer = matches!(result.verdict, Verdict::Ac | Verdict::Wa | Verdict::Je);
         if !falls_short(&result, Credit::Full) || (needs_answer && case.lacks_answer) {
@@ -205,7 +233,9 @@ impl<'p> Lab<'p> {
         }
         let is_plain = matches!(case.origin, Origin::Test(_)) && !result.verdict.is_accepted();
         let Some(reference) = self.reference.as_ref().filter(|_| !is_plain) else {
-            return Some(result);
+            // Points alone do not say how many there were to earn.
+            let has_points = matches!(result.credit, Credit::Points(_));
+            return (!has_points || !result.verdict.is_accepted()).then_some(result);
         };
         let model = self.run(worker, reference, case);
         match model.verdict {

@@ -95,7 +95,9 @@ impl List {
         for part in &self.parts {
             let items = self.own_items(layout, part, items).into_iter();
             match *part {
-                Part::Tokens((line, first)) => places.extend(items.map(|item| (line, first + item))),
+                Part::Tokens((line, first)) => {
+                    places.extend(items.map(|item| (line, first + item)))
+                }
                 Part::Letters(_) => {}
                 Part::Rows { ref starts } => {
                     for line in items.flat_map(|item| starts[item]..starts[item + 1]) {
@@ -122,8 +124,9 @@ impl List {
 pub fn lists(layout: &Layout) -> Vec<List> {
     let lines = &layout.lines;
     let width = |line: usize| lines.get(line).map(Vec::len);
-    let changes_width =
-        |&line: &usize| line < 3 || width(line - 1) != width(line) || width(line + 1) != width(line);
+    let changes_width = |&line: &usize| {
+        line < 3 || width(line - 1) != width(line) || width(line + 1) != width(line)
+    };
     let mut headers: BTreeSet<usize> =
         (0..lines.len()).filter(changes_width).take(MOST_HEADERS).collect();
     let mut found: Vec<List> = Vec::new();
@@ -251,7 +254,8 @@ mod tests {
     #[track_caller]
     fn can_keep(input: &str, items: &[usize], expected: &str) {
         let layout = Layout::parse(input);
-        let fitting = lists(&layout).into_iter().filter(|list| items.iter().all(|&i| i < list.length));
+        let fitting =
+            lists(&layout).into_iter().filter(|list| items.iter().all(|&i| i < list.length));
         let made: Vec<String> = fitting.map(|list| list.select(&layout, items).render()).collect();
         assert!(made.iter().any(|text| text == expected), "{made:?}");
     }

@@ -22,6 +22,7 @@ mod vary;
 mod witness;
 
 pub use harden::{Hardening, Hole, Miss, Plan, Tally, harden, subjects};
+pub use lab::jury_source;
 pub use sanitizer::Diagnosis;
 pub use stress::{Failure, Request, Stressing, stress};
 pub use witness::Witness;

@@ -55,7 +55,9 @@ impl Prover<'_, '_> {
         let is_clear = |result: &TestResult| match result.verdict {
             // Only CPU time counts: a busy machine stretches wall time at will.
             Verdict::Tle => {
-                result.cpu > limits.time && !result.is_just_over && model.cpu * MARGIN <= limits.time
+                result.cpu > limits.time
+                    && !result.is_just_over
+                    && model.cpu * MARGIN <= limits.time
             }
             Verdict::Mle => model.memory * u64::from(MARGIN) <= limits.memory,
             _ => falls_short(result, model.credit),
@@ -69,7 +71,12 @@ impl Prover<'_, '_> {
 
     /// Tries one batch of new inputs on every suspect that is not yet proved wrong.
     /// False when there is no such suspect, or no new input.
-    pub fn step(&self, worker: &mut Worker, suspects: &[Suspect], deadline: Deadline) -> Result<bool> {
+    pub fn step(
+        &self,
+        worker: &mut Worker,
+        suspects: &[Suspect],
+        deadline: Deadline,
+    ) -> Result<bool> {
         let open = || suspects.iter().filter(|suspect| suspect.witness.get().is_none());
         let (mut batch, mut flows) = (Vec::new(), open().next().is_some());
         let batch_end = Deadline::after(BATCH_TIME.min(deadline.left() / 2));
@@ -116,9 +123,12 @@ impl Prover<'_, '_> {
             };
             // Most will be caught by an input that is shrunk already, so each may take a double share.
             let share = 2.0 * engine.workers() as f64 / left.fetch_sub(1, Ordering::Relaxed) as f64;
-            let known: Vec<_> = locked(&catches).iter().map(|catch| catch.witness.case.clone()).collect();
+            let known: Vec<_> =
+                locked(&catches).iter().map(|catch| catch.witness.case.clone()).collect();
             let mut known = known.iter().enumerate().take_while(|_| !deadline.has_passed());
-            if let Some((at, result)) = known.find_map(|(at, case)| Some((at, fails(worker, case)?))) {
+            if let Some((at, result)) =
+                known.find_map(|(at, case)| Some((at, fails(worker, case)?)))
+            {
                 locked(&catches)[at].results.push((index, result));
                 return Ok(());
             }
@@ -129,7 +139,10 @@ impl Prover<'_, '_> {
             }
             let (mut catches, text) = (locked(&catches), witness.case.text());
             let result = (index, witness.result.clone());
-            match catches.iter_mut().find(|catch| text.is_some() && catch.witness.case.text() == text) {
+            match catches
+                .iter_mut()
+                .find(|catch| text.is_some() && catch.witness.case.text() == text)
+            {
                 Some(same) => same.results.push(result),
                 None => catches.push(Catch { witness, results: vec![result] }),
             }

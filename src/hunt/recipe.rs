@@ -56,11 +56,12 @@ impl Recipe {
     }
 
     /// Mostly smaller: small inputs run faster, and meet more coincidences.
-    pub fn varied(&self, rng: &mut Rng) -> Self {
-        let sizes = self.sizes().into_iter().map(|(position, size)| match rng.int(0..=5) {
+    pub fn varied(&self, rng: &mut Rng, landmarks: &[i128]) -> Self {
+        let sizes = self.sizes().into_iter().map(|(position, size)| match rng.int(0..=6) {
             0..=1 => (position, size),
             2..=3 => (position, rng.int(1..=10).into()),
             4 => (position, (size as f64).powf(rng.fraction()).ceil() as i128),
+            5 if !landmarks.is_empty() => (position, *rng.pick(landmarks)),
             _ => (position, size + rng.pick(&[-1, 1])),
         });
         let mut varied = self.resized(sizes.collect::<Vec<_>>());

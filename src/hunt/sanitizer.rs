@@ -6,11 +6,12 @@ use regex_lite::Regex;
 use serde::Serialize;
 
 use super::case::Case;
+use super::lab;
 use crate::error::Result;
 use crate::grade::run_test;
 use crate::language::Language;
 use crate::problem::Problem;
-use crate::program::{Built, Engine, Source};
+use crate::program::{Engine, Source};
 use crate::testset::{Jury, Needs};
 use crate::text;
 use crate::units::MIB;
@@ -23,7 +24,8 @@ const FLAGS: [&str; 6] = [
     "-fno-omit-frame-pointer",
     "-D_GLIBCXX_ASSERTIONS",
 ];
-const FRAME_FORMAT: &str = "stack_trace_format='@frame %s:%l'";
+const LIBRARY_FOLDERS: [&str; 4] = ["/usr/", "/include/", "/lib/", "libsanitizer/"];
+const FRAME_FORMAT: &str = "stack_trace_format='@frame %m @ %s:%l'";
 
 /// All text is safe to print.
 #[derive(Debug, PartialEq, Serialize)]
@@ -41,9 +43,11 @@ pub fn applies_to(language: &Language) -> bool {
 
 fn sanitizing(language: &Language) -> Language {
     let mut language = language.clone();
+    // A package that takes only some languages goes by this.
+    language.like.get_or_insert(language.id.clone());
     language.id += "-sanitized";
     language.flags.extend(FLAGS.map(String::from));
-    language.compile.retain(|word| word != "-static");
+    language.compile.retain(|word| !["-static", "{linker}"].contains(&word.as_str()));
     language.precompiled_header = None;
     language.reads_proc = true;
     let address = "detect_leaks=0:handle_abort=1:handle_sigill=1:handle_sigtrap=1";
@@ -64,17 +68,14 @@ pub fn diagnose(
     let limits = &mut roomy.limits;
     (limits.time, limits.wall) = ((limits.time * 10).max(limits.compile.time / 6), None);
     limits.memory = limits.memory * 3 + 512 * MIB;
-    let jury = Jury::build(engine, &roomy, &[], Needs { checking: true, ..Needs::default() }, &|_| ())?;
+    let jury =
+        Jury::build(engine, &roomy, &[], Needs { checking: true, ..Needs::default() }, &|_| ())?;
     let mut sanitized = source.clone();
     sanitized.language = Arc::new(sanitizing(&source.language));
-    let reports = engine.try_map(&[sanitized], |worker, source| {
-        match worker.build(source, roomy.limits.compile)? {
-            Built::Program(program) => {
-                Ok(run_test(worker, &jury, &program, &case.test, &case.files, None).raw_stderr)
-            }
-            Built::Rejected(message) => Err(crate::error::Error::machine("it does not compile").detail(message)),
-        }
-    })?;
+    let program = lab::build(engine, &roomy, &sanitized)?;
+    let reports = engine.map(&[case], |worker, case| {
+        run_test(worker, &jury, &program, &case.test, &case.files, None).raw_stderr
+    });
     Ok(read_report(&String::from_utf8_lossy(&reports.concat()), source))
 }
 
@@ -101,13 +102,13 @@ fn locate(report: &str) -> Option<(&str, usize, &str)> {
         r"ERROR: AddressSanitizer: (.*?)(?: on (?:unknown )?address| on 0x|:|\n)",
     ];
     let message = causes.into_iter().find_map(find)?.get(1)?.as_str();
-    // The program's files are compiled under relative names, or lie in the scratch folder.
-    let library = ["/usr/", "../", "/lib/", "/include/", "/sysdeps/", "/nptl/", "/stdlib/", "/assert/"];
-    let places = Regex::new(r"(?m)^(?:@frame (.+):(\d+)$|(.+?):(\d+):\d+: runtime error)").ok()?;
+    let places =
+        Regex::new(r"(?m)^(?:@frame (.*) @ (.+):(\d+)$|()(.+?):(\d+):\d+: runtime error)").ok()?;
     let (path, line) = places.captures_iter(report).find_map(|place| {
-        let mut parts = place.iter().skip(1).flatten().map(|part| part.as_str());
-        let (path, line) = (parts.next()?, parts.next()?.parse().ok().filter(|&line| line > 0)?);
-        library.iter().all(|folder| !path.contains(folder)).then_some((path, line))
+        let (_, [module, path, line]) = place.extract();
+        let in_library =
+            module.contains(".so") || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder));
+        Some((path, line.parse().ok().filter(|&line| line > 0 && !in_library)?))
     })?;
     Some((path.rsplit('/').next()?, line, message))
 }
@@ -119,11 +120,17 @@ mod tests {
     #[test]
     fn frames_in_libraries_are_passed_over() {
         let report = "/usr/include/c++/12/bits/stl_vector.h:1123: Assertion '__n < this->size()' failed.\n\
-            ==2==ERROR: AddressSanitizer: ABRT on unknown address 0x1\n@frame <null>:0\n\
-            @frame ../sysdeps/posix/raise.c:26\n@frame /usr/include/c++/12/bits/stl_vector.h:1123\n\
-            @frame /tmp/my sum.cpp:7\n@frame /tmp/my sum.cpp:20\n";
-        assert_eq!(locate(report), Some(("my sum.cpp", 7, "Assertion '__n < this->size()' failed")));
-        assert_eq!(locate("a.c:3:9: runtime error: division by zero\n"), Some(("a.c", 3, "division by zero")));
+            ==2==ERROR: AddressSanitizer: ABRT on unknown address 0x1\n@frame main @ <null>:0\n\
+            @frame /lib/libc.so.6 @ nptl/kill.c:26\n@frame main @ /usr/include/c++/12/bits/stl_vector.h:1123\n\
+            @frame main @ /tmp/my sum.cpp:7\n@frame main @ /tmp/my sum.cpp:20\n";
+        assert_eq!(
+            locate(report),
+            Some(("my sum.cpp", 7, "Assertion '__n < this->size()' failed"))
+        );
+        assert_eq!(
+            locate("a.c:3:9: runtime error: division by zero\n"),
+            Some(("a.c", 3, "division by zero"))
+        );
         assert_eq!(locate("debug: 5\n"), None);
     }
 }

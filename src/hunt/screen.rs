@@ -10,7 +10,7 @@ use super::harden::{Subject, Tally};
 use super::lab::falls_short;
 use super::mutate::Mutation;
 use crate::error::Result;
-use crate::grade::{TestResult, run_test};
+use crate::grade::{self, TestResult, run_test};
 use crate::problem::Problem;
 use crate::program::{Built, Program, Worker, locked};
 use crate::testset::Jury;
@@ -95,7 +95,10 @@ impl<'a> Screen<'a> {
 
     /// For each original. Survivors are in none of the counts yet.
     pub fn tallies(&self) -> Vec<Tally> {
-        let tally = |queue: &Queue| Tally { untested: queue.waiting.len() + queue.slow.len(), ..queue.tally };
+        let tally = |queue: &Queue| Tally {
+            untested: queue.waiting.len() + queue.slow.len(),
+            ..queue.tally
+        };
         locked(&self.queues).iter().map(tally).collect()
     }
 
@@ -103,14 +106,19 @@ impl<'a> Screen<'a> {
         self.tallies().iter().map(|tally| tally.untested).sum()
     }
 
+    pub fn has_only_slow_ones(&self) -> bool {
+        self.untested() > 0 && locked(&self.queues).iter().all(|queue| queue.waiting.is_empty())
+    }
+
     /// Settles one mutant, of the original that has had the least time. False when none is left.
     pub fn step(
         &self,
         worker: &mut Worker,
         deadline: Deadline,
+        takes_slow: bool,
         survivors: &Mutex<Vec<Survivor>>,
     ) -> Result<bool> {
-        let Some((original, mutation, was_slow)) = self.take() else { return Ok(false) };
+        let Some((original, mutation, was_slow)) = self.take(takes_slow) else { return Ok(false) };
         let began = Instant::now();
         let fate = self.fate(worker, original, &mutation, was_slow, deadline)?;
         let queue = &mut locked(&self.queues)[original];
@@ -129,11 +137,14 @@ impl<'a> Screen<'a> {
         Ok(true)
     }
 
-    fn take(&self) -> Option<(usize, Mutation, bool)> {
+    fn take(&self, takes_slow: bool) -> Option<(usize, Mutation, bool)> {
         let mut queues = locked(&self.queues);
         let open = queues.iter_mut().enumerate();
-        let open = open.filter(|(_, queue)| queue.waiting.len() + queue.slow.len() > 0);
-        let (original, queue) = open.min_by_key(|(_, queue)| (queue.waiting.is_empty(), queue.spent))?;
+        let open = open.filter(|(_, queue)| {
+            !queue.waiting.is_empty() || (takes_slow && !queue.slow.is_empty())
+        });
+        let (original, queue) =
+            open.min_by_key(|(_, queue)| (queue.waiting.is_empty(), queue.spent))?;
         let was_slow = queue.waiting.is_empty();
         Some((original, queue.waiting.pop_front().or_else(|| queue.slow.pop_front())?, was_slow))
     }
@@ -160,7 +171,9 @@ impl<'a> Screen<'a> {
         deadline: Deadline,
     ) -> Result<Fate> {
         let (original, limits) = (&self.originals[index], &self.jury.problem.limits);
-        let Built::Program(program) = worker.build(&original.subject.mutant(mutation), limits.compile)? else {
+        let Built::Program(program) =
+            grade::build(worker, self.jury.problem, &original.subject.mutant(mutation))?
+        else {
             return Ok(Fate::NotCompiled);
         };
         let jury = if was_slow { self.jury } else { &self.hurried[index] };

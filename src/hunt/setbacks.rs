@@ -32,7 +32,12 @@ impl Setbacks {
     }
 
     /// A jury program's failure is noted and gives nothing; the machine's is still an error.
-    pub fn absorb<T>(&self, setback: Setback, origin: &Origin, done: Result<T>) -> Result<Option<T>> {
+    pub fn absorb<T>(
+        &self,
+        setback: Setback,
+        origin: &Origin,
+        done: Result<T>,
+    ) -> Result<Option<T>> {
         match done {
             Err(error) if error.fault == Fault::Jury => {
                 // Only a broken limit comes with a remedy, and that is for the problem's own limits.
@@ -57,7 +62,9 @@ impl Setbacks {
         let noted = locked(&self.0);
         let fatal = noted.get(&(Setback::Jury, true)).or(noted.values().find(|_| !made_inputs));
         fatal.map_or(Ok(()), |(_, first)| {
-            Err(first.clone().remedy("the search depends on the jury's programs: fix this one first"))
+            Err(first
+                .clone()
+                .remedy("the search depends on the jury's programs: fix this one first"))
         })
     }
 }

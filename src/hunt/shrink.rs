@@ -231,7 +231,9 @@ impl Shrinker<'_> {
         let (before, whole) = (self.gains, room(self));
         let by = |step: i128| move |number: i128| number - number.signum() * step;
         if !(0..whole.min(4)).any(|left| self.replace(places, by(whole - left))) {
-            for step in (0..whole.checked_ilog2().map_or(0, |log| log + 1)).rev().map(|log| 1 << log) {
+            for step in
+                (0..whole.checked_ilog2().map_or(0, |log| log + 1)).rev().map(|log| 1 << log)
+            {
                 if step <= room(self) {
                     self.replace(places, by(step));
                 }
@@ -318,7 +320,8 @@ mod tests {
     fn a_permutation_stays_one() {
         let mut values: Vec<i64> = (1..=50).collect();
         Rng::new(1).shuffle(&mut values);
-        let is_valid = |rows: &Rows| is_array(rows) && (1..=rows[0][0]).all(|v| rows[1].contains(&v));
+        let is_valid =
+            |rows: &Rows| is_array(rows) && (1..=rows[0][0]).all(|v| rows[1].contains(&v));
         let falls_twice = |rows: &Rows| rows[1].windows(3).any(|w| w[0] > w[1] && w[1] > w[2]);
         assert_eq!(shrunk(&[vec![50], values], is_valid, falls_twice), "3\n3 2 1\n");
     }
@@ -329,9 +332,7 @@ mod tests {
         let edges = (2..=40).map(|child| vec![rng.int(1..=child - 1), child]);
         let rows: Vec<_> = [vec![40]].into_iter().chain(edges).collect();
         let is_tree = |rows: &Rows| {
-            let is_edge = |(edge, child): (&Vec<i64>, i64)| {
-                matches!(edge[..], [up, own] if own == child && (1..own).contains(&up))
-            };
+            let is_edge = |(edge, child): (&Vec<i64>, i64)| matches!(edge[..], [up, own] if own == child && (1..own).contains(&up));
             rows[0] == [rows.len() as i64] && rows[1..].iter().zip(2..).all(is_edge)
         };
         let forks = |rows: &Rows| rows[1..].iter().filter(|edge| edge[0] == 1).count() > 1;

@@ -1,7 +1,7 @@
 //! Finding a small valid input that one source fails.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::case::Case;
@@ -51,27 +51,24 @@ pub fn stress(
     request: &Request,
     observe: Observer,
 ) -> Result<Stressing> {
-    let generators = request.generators.iter().map(|(source, _)| source);
-    let sources: Vec<&Source> =
-        [&request.source].into_iter().chain(generators).chain(&request.reference).collect();
-    let programs = lab::build(engine, problem, &sources, observe)?;
-    let reference = request.reference.as_ref().and(programs.last().cloned());
-    let lab = Lab::open(engine, problem, reference, request.budget, observe)?;
+    observe(Activity::Stage("compiling", 1));
+    let program = lab::build(engine, problem, &request.source)?;
+    let lab = Lab::open(engine, problem, request.reference.as_ref(), request.budget, observe)?;
 
     let is_wanted = |test: &&Test| request.group.is_none_or(|group| group == test.group);
     let mut tests: Vec<&Test> = problem.tests.iter().filter(is_wanted).collect();
     let mut recipes = supply::recipes(&lab, &tests)?;
     if !request.generators.is_empty() {
         let group = request.group.or(tests.last().map(|test| lab.home(test))).unwrap_or(0);
-        let recipe = |((_, arguments), generator): (&(Source, Vec<String>), &Arc<Program>)| {
-            Recipe { generator: generator.clone(), arguments: arguments.clone(), group, is_given: true }
-        };
-        recipes = request.generators.iter().zip(&programs[1..]).map(recipe).collect();
+        recipes = engine.try_map(&request.generators, |worker, (source, arguments)| {
+            let generator = lab::compiled(source, worker.build(source, problem.limits.compile)?)?;
+            Ok(Recipe { generator, arguments: arguments.clone(), group, is_given: true })
+        })?;
         tests.clear();
     }
     let obstacle = supply::obstacle(&lab, &recipes);
     let supply = Supply::new(&lab, tests, recipes, &[&request.source], request.group, request.seed);
-    let hunter = Hunter { engine, lab: &lab, supply: &supply, program: &programs[0], observe };
+    let hunter = Hunter { engine, lab: &lab, supply: &supply, program: &program, observe };
 
     let (deadline, tried) = (Deadline::after(request.budget), AtomicUsize::new(0));
     let found = hunter.search(deadline, &tried)?;
@@ -87,7 +84,10 @@ pub fn stress(
         (None, None) => {
             lab.setbacks.require_sound_jury(supply.made() > 0)?;
             if supply.made() == 0 {
-                warnings.push("no input was new: give a generator {seed}, or the search more --seconds".into());
+                warnings.push(
+                    "no input was new: give a generator {seed}, or the search more --seconds"
+                        .into(),
+                );
             }
             None
         }
@@ -135,7 +135,12 @@ impl Hunter<'_, '_> {
         self.lab.run(worker, self.program, case).verdict == first.verdict
     }
 
-    fn explain(&self, witness: Witness, request: &Request, warnings: &mut Vec<String>) -> Result<Failure> {
+    fn explain(
+        &self,
+        witness: Witness,
+        request: &Request,
+        warnings: &mut Vec<String>,
+    ) -> Result<Failure> {
         let (lab, problem) = (self.lab, self.lab.problem());
         let deadline = Deadline::after(request.budget.max(LEAST_SHRINKING));
         let countdown = Countdown::start("shrinking", deadline, self.observe);
@@ -162,7 +167,9 @@ impl Hunter<'_, '_> {
 
         let mut diagnosis = None;
         let is_crash = witness.result.verdict == Verdict::Rte;
-        if sanitizer::applies_to(&request.source.language) && (is_crash || witness.result.verdict == Verdict::Wa) {
+        if sanitizer::applies_to(&request.source.language)
+            && (is_crash || witness.result.verdict == Verdict::Wa)
+        {
             (self.observe)(Activity::Stage("running with sanitizers", 1));
             match sanitizer::diagnose(self.engine, problem, &request.source, &witness.case) {
                 Ok(found) => diagnosis = found,

@@ -65,6 +65,7 @@ pub enum Next {
 
 struct State<'p> {
     rng: Rng,
+    landmarks: Arc<[i128]>,
     tests: std::vec::IntoIter<&'p Test>,
     recipes: Vec<(Recipe, Account)>,
     ways: [Account; 4],
@@ -87,9 +88,11 @@ pub fn recipes(lab: &Lab, tests: &[&Test]) -> Result<Vec<Recipe>> {
     let (mut known, mut recipes) = (HashSet::new(), Vec::new());
     for test in tests {
         let Input::Generated { generator, arguments, seed, .. } = &test.input else { continue };
-        let open = |word: &String| seed.map_or(word.clone(), |seed| word.replace(&seed.to_string(), SEED));
+        let open =
+            |word: &String| seed.map_or(word.clone(), |seed| word.replace(&seed.to_string(), SEED));
         let arguments: Vec<String> = arguments.iter().map(open).collect();
-        if recipes.len() < MOST_RECIPES && known.insert((generator, arguments.clone(), test.group)) {
+        if recipes.len() < MOST_RECIPES && known.insert((generator, arguments.clone(), test.group))
+        {
             let generator = lab.jury.program(generator)?.clone();
             recipes.push(Recipe { generator, arguments, group: test.group, is_given: true });
         }
@@ -118,11 +121,14 @@ impl<'a, 'p> Supply<'a, 'p> {
         only: Option<usize>,
         seed: u64,
     ) -> Self {
-        let validators = Jury::sources(lab.problem(), &[], Needs { validating: true, ..Needs::default() });
+        let validators =
+            Jury::sources(lab.problem(), &[], Needs { validating: true, ..Needs::default() });
         let read = |path| crate::error::read_limited(path, MIB);
         let validators: Vec<Vec<u8>> = validators.into_iter().flat_map(read).collect();
         let texts = sources.iter().map(|source| source.entry_text());
+        let landmarks = landmarks(texts.chain(validators.iter().map(Vec::as_slice)));
         let state = State {
+            landmarks: landmarks.clone(),
             rng: Rng::new(seed),
             tests: tests.into_iter(),
             recipes: recipes.into_iter().map(|recipe| (recipe, Account::default())).collect(),
@@ -132,7 +138,6 @@ impl<'a, 'p> Supply<'a, 'p> {
             extremes: [0; 2],
             made: 0,
         };
-        let landmarks = landmarks(texts.chain(validators.iter().map(Vec::as_slice)));
         Self { lab, landmarks, only, state: Mutex::new(state) }
     }
 
@@ -274,7 +279,10 @@ impl<'p> State<'p> {
             Way::Arguments if may_guess => {
                 let last = self.recipes.len().checked_sub(1)?;
                 let index = self.rng.int(0..=last);
-                Some(Order::Generate(index, self.recipes[index].0.varied(&mut self.rng)))
+                Some(Order::Generate(
+                    index,
+                    self.recipes[index].0.varied(&mut self.rng, &self.landmarks),
+                ))
             }
             Way::Edits if may_guess => Some(Order::Edit(self.base()?, self.base()?)),
             Way::Arguments | Way::Edits => None,

@@ -69,8 +69,10 @@ impl Varier<'_> {
     }
 
     fn landmark(&mut self) -> i128 {
-        let base = if self.landmarks.is_empty() { 1 } else { *self.rng.pick(self.landmarks) };
-        base + self.rng.pick(&[0, 0, 1, -1])
+        // The largest are likely to be the bounds.
+        let from_top = self.early_index(self.landmarks.len());
+        let base = self.landmarks.iter().nth_back(from_top).unwrap_or(&1);
+        base + self.rng.pick(&[0, 0, 0, 1, -1])
     }
 
     fn rearrange(&mut self, layout: &Layout, list: &List) -> Layout {
@@ -102,8 +104,12 @@ impl Varier<'_> {
     fn refill(&mut self, layout: &Layout, list: &List) -> Layout {
         let places = list.amounts(layout, &(0..list.length).collect::<Vec<_>>());
         let own = places.get(self.early_index(places.len())).and_then(|&at| layout.number(at));
-        let base = self.number_like(own.unwrap_or(1), layout);
-        let spread = *self.rng.pick(&[0, 0, 1, -1, 3, -3]);
+        let base = if self.rng.chance(0.4) {
+            self.landmark()
+        } else {
+            self.number_like(own.unwrap_or(1), layout)
+        };
+        let spread = *self.rng.pick(&[0, 0, 0, 1, -1, -3]);
         let negates = self.rng.chance(0.1);
         layout.mapped(&places, |own| match negates {
             true => -own.abs(),
@@ -113,7 +119,8 @@ impl Varier<'_> {
 
     fn borrow_line(&mut self, mut layout: Layout) -> Layout {
         let line = self.early_index(layout.lines.len());
-        let from = if self.rng.chance(0.5) { line } else { self.early_index(self.donor.lines.len()) };
+        let from =
+            if self.rng.chance(0.5) { line } else { self.early_index(self.donor.lines.len()) };
         if let Some((own, other)) = layout.lines.get_mut(line).zip(self.donor.lines.get(from)) {
             own.clone_from(other);
         }
@@ -184,9 +191,13 @@ mod tests {
     #[test]
     fn the_usual_corner_cases_come_up() {
         let made = variations("3\n20 10 30\n");
-        for corner in
-            ["1\n10\n", "3\n10 20 30\n", "3\n500 500 500\n", "3\n-20 -10 -30\n", "6\n20 10 30 20 10 30\n"]
-        {
+        for corner in [
+            "1\n10\n",
+            "3\n10 20 30\n",
+            "3\n500 500 500\n",
+            "3\n-20 -10 -30\n",
+            "6\n20 10 30 20 10 30\n",
+        ] {
             assert!(made.contains(corner), "{corner:?}");
         }
     }

@@ -65,7 +65,9 @@ impl Shrinking<'_, '_> {
             shrink(text, &self.supply.extremes(), self.deadline, &mut |text| {
                 // Lets in a worker that waits to time a run alone.
                 worker.idle(|| ());
-                let draft = failed.clone().and_then(|()| self.lab.write(worker, text, group, origin.clone()));
+                let draft = failed
+                    .clone()
+                    .and_then(|()| self.lab.write(worker, text, group, origin.clone()));
                 draft.and_then(|draft| self.offer(worker, witness, draft)).unwrap_or_else(|error| {
                     failed = Err(error);
                     Outcome::Passes
@@ -93,25 +95,32 @@ impl Shrinking<'_, '_> {
         mut recipe: Recipe,
         seed: u32,
     ) -> Result<()> {
-        let deadline = self.deadline.share(if self.lab.problem().has_validator() { 0.25 } else { 1.0 });
+        let deadline =
+            self.deadline.share(if self.lab.problem().has_validator() { 0.25 } else { 1.0 });
         let mut rng = Rng::new(seed.into());
         let others = if recipe.is_seeded() { SEEDS_FOR_A_SIZE - 1 } else { 0 };
-        let seeds: Vec<u32> = [seed].into_iter().chain((0..others).map(|_| new_seed(&mut rng))).collect();
+        let seeds: Vec<u32> =
+            [seed].into_iter().chain((0..others).map(|_| new_seed(&mut rng))).collect();
         // First all sizes at once, since one often bounds another.
         let positions = recipe.sizes().into_iter().map(|(position, _)| Some(position));
         for chosen in [None].into_iter().chain(positions) {
             let mut sizes = recipe.sizes();
             sizes.retain(|&(position, _)| chosen.is_none_or(|chosen| chosen == position));
             let largest = sizes.iter().map(|&(_, size)| size).max().unwrap_or(0);
-            let caps = std::iter::successors(Some(1), |cap| Some(cap + 1 + cap / 3 + cap / 64 * 64));
+            let caps =
+                std::iter::successors(Some(1), |cap| Some(cap + 1 + cap / 3 + cap / 64 * 64));
             'caps: for cap in caps.take_while(|&cap| cap < largest) {
                 let smaller = recipe.resized(sizes.iter().map(|&(at, size)| (at, size.min(cap))));
                 for &seed in &seeds {
                     if deadline.has_passed() {
                         return Ok(());
                     }
-                    let Some(draft) = self.lab.generate(worker, smaller.clone(), seed)? else { break };
-                    if is_simpler(&draft, &witness.case) && self.offer(worker, witness, draft)? == Outcome::Fails {
+                    let Some(draft) = self.lab.generate(worker, smaller.clone(), seed)? else {
+                        break;
+                    };
+                    if is_simpler(&draft, &witness.case)
+                        && self.offer(worker, witness, draft)? == Outcome::Fails
+                    {
                         recipe = smaller;
                         break 'caps;
                     }

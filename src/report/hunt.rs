@@ -74,11 +74,17 @@ impl Context<'_> {
             0 => paint(style::GOOD.bold(), "no hole found"),
             holes => {
                 let them = if holes == 1 { "it" } else { "them" };
-                format!("{} · add {them} to the tests", paint(style::BAD.bold(), text::count(holes, "missing input") + " saved"))
+                format!(
+                    "{} · add {them} to the tests",
+                    paint(style::BAD.bold(), text::count(holes, "missing input") + " saved")
+                )
             }
         }];
         if all.untested > 0 {
-            parts.push(format!("no time for {}: raise --seconds", text::count(all.untested, "mutant")));
+            parts.push(format!(
+                "no time for {}: raise --seconds",
+                text::count(all.untested, "mutant")
+            ));
         }
         out + "\n" + &parts.join(" · ") + "\n"
     }
@@ -86,11 +92,16 @@ impl Context<'_> {
     fn hole(&self, hole: &Hole, saved: &Saved) -> String {
         let witness = &hole.witness;
         let facts = format!("· valid in group {} · {}", self.group(witness), sizes(witness));
-        let mut out = format!("\n{} {}\n", paint(BOLD, text::path(&saved.input)), paint(DIM, facts));
+        let mut out =
+            format!("\n{} {}\n", paint(BOLD, text::path(&saved.input)), paint(DIM, facts));
         out += &indent(witness.result.input.as_deref().unwrap_or_default(), 4);
         out.extend(hole.misses.iter().take(SHOWN_MISSES).map(miss));
         if let Some(more @ 1..) = hole.misses.len().checked_sub(SHOWN_MISSES) {
-            _ = writeln!(out, "  {}", paint(DIM, format!("and {more} more; --json lists them all")));
+            _ = writeln!(
+                out,
+                "  {}",
+                paint(DIM, format!("and {more} more; --json lists them all"))
+            );
         }
         out
     }
@@ -131,7 +142,8 @@ impl Context<'_> {
             });
             self.input_json(witness, saved, own)
         });
-        let own = json!({"source": source.name, "language": source.language.id, "failure": failure});
+        let own =
+            json!({"source": source.name, "language": source.language.id, "failure": failure});
         self.document(found.inputs_tried, &found.warnings, own)
     }
 
@@ -182,19 +194,27 @@ fn miss(Miss { subject, changes, result, .. }: &Miss) -> String {
     let verdict = paint(style::of_verdict(result.verdict), result.verdict);
     let how = changes.first().map_or(", unchanged,".into(), |change| format!(":{}", change.line));
     let message = result.message.lines().next().unwrap_or_default();
-    let mut out = format!("  {}{how} passes every test, but gets {verdict}: {message}\n", subject.source.name);
+    let mut out = format!(
+        "  {}{how} passes every test, but gets {verdict}: {message}\n",
+        subject.source.name
+    );
     for change in changes.iter().take(SHOWN_CHANGES) {
         _ = writeln!(out, "    {}", paint(style::GOOD, format!("- {}", change.before)));
         _ = writeln!(out, "    {}", paint(style::BAD, format!("+ {}", change.after).trim_end()));
     }
     if let Some(more @ 1..) = changes.len().checked_sub(SHOWN_CHANGES) {
-        _ = writeln!(out, "    {}", paint(DIM, format!("and likewise on {}", text::count(more, "more line"))));
+        _ = writeln!(
+            out,
+            "    {}",
+            paint(DIM, format!("and likewise on {}", text::count(more, "more line")))
+        );
     }
     out
 }
 
 fn total(found: &Hardening) -> Tally {
-    let sum = |count: fn(&Tally) -> usize| found.tallies.iter().map(|(_, tally)| count(tally)).sum();
+    let sum =
+        |count: fn(&Tally) -> usize| found.tallies.iter().map(|(_, tally)| count(tally)).sum();
     Tally {
         total: sum(|tally| tally.total),
         not_compiled: sum(|tally| tally.not_compiled),
@@ -206,12 +226,16 @@ fn total(found: &Hardening) -> Tally {
 }
 
 fn table(found: &Hardening, all: Tally) -> String {
-    const TITLES: [&str; 6] = ["mutants", "not compiled", "caught", "proved wrong", "unproved", "untested"];
-    let mut rows: Vec<_> = found.tallies.iter().map(|(subject, tally)| (&*subject.source.name, *tally)).collect();
+    const TITLES: [&str; 6] =
+        ["mutants", "not compiled", "caught", "proved wrong", "unproved", "untested"];
+    let mut rows: Vec<_> =
+        found.tallies.iter().map(|(subject, tally)| (&*subject.source.name, *tally)).collect();
     rows.extend((rows.len() > 1).then_some(("in all", all)));
     let mut out = format!("\n  {}\n", paint(DIM, TITLES.join("  ")));
     for (name, Tally { total, not_compiled, caught, proved_wrong, unproved, untested }) in rows {
-        for (title, count) in TITLES.iter().zip([total, not_compiled, caught, proved_wrong, unproved, untested]) {
+        for (title, count) in
+            TITLES.iter().zip([total, not_compiled, caught, proved_wrong, unproved, untested])
+        {
             _ = write!(out, "  {count:0$}", title.len());
         }
         _ = writeln!(out, "  {name}");

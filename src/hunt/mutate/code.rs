@@ -24,9 +24,11 @@ pub struct Code<'s> {
 
 impl<'s> Code<'s> {
     pub fn new(source: &'s str, syntax: Syntax) -> Self {
-        let mut code = Self { source, syntax, tokens: tokens(source, syntax), angles: HashSet::new() };
+        let mut code =
+            Self { source, syntax, tokens: tokens(source, syntax), angles: HashSet::new() };
         if syntax != Syntax::Python {
-            let pairs = (0..code.tokens.len()).filter_map(|open| Some([open, code.closing_angle(open)?]));
+            let pairs =
+                (0..code.tokens.len()).filter_map(|open| Some([open, code.closing_angle(open)?]));
             code.angles = pairs.flatten().collect();
         }
         code

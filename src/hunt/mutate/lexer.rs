@@ -27,8 +27,9 @@ pub struct Token<'s> {
 }
 
 const SYMBOLS: [&str; 31] = [
-    "<<=", ">>=", ">>>", "<=>", "..=", "...", "//=", "**=", "<<", ">>", "<=", ">=", "==", "!=", "&&",
-    "||", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "->", "=>", "::", "..", "//",
+    "<<=", ">>=", ">>>", "<=>", "..=", "...", "//=", "**=", "<<", ">>", "<=", ">=", "==", "!=",
+    "&&", "||", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "->", "=>", "::", "..",
+    "//",
 ];
 
 impl Syntax {
@@ -119,7 +120,8 @@ fn quoted(rest: &str, syntax: Syntax) -> Option<usize> {
         return raw[marks..].starts_with('"').then(|| through(rest, marks + 2, &closing));
     }
     let has_long = matches!(syntax, Syntax::Python | Syntax::Java);
-    let mut quotes = ["\"\"\"", "'''", "\"", "'"].into_iter().filter(|quote| has_long || quote.len() == 1);
+    let mut quotes =
+        ["\"\"\"", "'''", "\"", "'"].into_iter().filter(|quote| has_long || quote.len() == 1);
     let quote = quotes.find(|quote| rest.starts_with(quote))?;
     let body = &rest[quote.len()..];
     let is_lifetime = !body.starts_with('\\') && body.chars().nth(1) != Some('\'');

@@ -12,8 +12,8 @@ use serde::Serialize;
 use super::kit::Rng;
 use crate::text;
 use code::Code;
-pub use lexer::Syntax;
 use lexer::Class;
+pub use lexer::Syntax;
 
 const SHOWN_WIDTH: usize = 400;
 
@@ -70,7 +70,11 @@ impl Mutation {
         let pairs = (1..).zip(source.lines().zip(mutant.lines()));
         pairs
             .filter(|(_, (before, after))| before != after)
-            .map(|(line, (before, after))| ChangedLine { line, before: shown(before), after: shown(after) })
+            .map(|(line, (before, after))| ChangedLine {
+                line,
+                before: shown(before),
+                after: shown(after),
+            })
             .collect()
     }
 }
@@ -100,7 +104,9 @@ pub fn mutations(source: &str, syntax: Syntax) -> Vec<Mutation> {
         // Narrowing a type everywhere is the likeliest slip of all.
         all.sort_by_key(|edits| edits.len() == 1);
         all.retain(|edits| !edits.is_empty() && known.insert(edits.clone()));
-        ranked.extend((0..).step_by(stride).zip(all).map(|(rank, edits)| (rank, Mutation { kind, edits })));
+        ranked.extend(
+            (0..).step_by(stride).zip(all).map(|(rank, edits)| (rank, Mutation { kind, edits })),
+        );
     }
     ranked.sort_by_key(|&(rank, _): &(usize, _)| rank);
     ranked.into_iter().map(|(_, mutation)| mutation).collect()
@@ -111,7 +117,8 @@ fn owned(texts: &[&str]) -> Vec<String> {
 }
 
 fn comparisons(code: &Code, index: usize) -> Vec<String> {
-    let is_text = |index: usize| code.tokens.get(index).is_some_and(|token| token.class == Class::Text);
+    let is_text =
+        |index: usize| code.tokens.get(index).is_some_and(|token| token.class == Class::Text);
     owned(match code.text(index) {
         _ if code.is_angle(index) || code.before(index) == "operator" => &[],
         "<" => &["<=", "!="],
@@ -129,13 +136,17 @@ fn comparisons(code: &Code, index: usize) -> Vec<String> {
 fn constants(code: &Code, index: usize) -> Vec<String> {
     let token = code.tokens[index];
     let (digits, suffix) = token.text.split_at(
-        token.text.find(|c: char| !c.is_ascii_digit() && !"_'".contains(c)).unwrap_or(token.text.len()),
+        token
+            .text
+            .find(|c: char| !c.is_ascii_digit() && !"_'".contains(c))
+            .unwrap_or(token.text.len()),
     );
     let is_integer = token.class == Class::Number
         && (suffix.is_empty() || suffix.starts_with(['l', 'L', 'u', 'U', 'i']))
         && (digits == "0" || !digits.starts_with('0'))
         && code.before(index) != ".";
-    let Some(value) = digits.replace(['_', '\''], "").parse::<u64>().ok().filter(|_| is_integer) else {
+    let Some(value) = digits.replace(['_', '\''], "").parse::<u64>().ok().filter(|_| is_integer)
+    else {
         return Vec::new();
     };
     let less = match value.checked_sub(1) {
@@ -161,7 +172,9 @@ fn operators(code: &Code, index: usize) -> Vec<String> {
         "%" if is_python => &["//"],
         "%" => &["/"],
         "&" if is_arithmetic => &["|"],
-        "|" if is_arithmetic && (code.syntax != Syntax::Rust || !code.gap(index).is_empty()) => &["&"],
+        "|" if is_arithmetic && (code.syntax != Syntax::Rust || !code.gap(index).is_empty()) => {
+            &["&"]
+        }
         "^" => &["|"],
         "&&" if is_arithmetic => &["||"],
         "||" if is_binary => &["&&"],
@@ -214,7 +227,9 @@ fn narrowed(code: &Code) -> Vec<Vec<Edit>> {
             }
             (Syntax::Rust, "i128" | "u128") => token.text.replace("128", "64"),
             (Syntax::C, "__int128") => "long long".into(),
-            (Syntax::C, "ll" | "LL") if code.is_word(index + 1) && code.before(index) != "define" => {
+            (Syntax::C, "ll" | "LL")
+                if code.is_word(index + 1) && code.before(index) != "define" =>
+            {
                 alone.push(vec![Edit::new(code.bytes(tokens), "int")]);
                 continue;
             }
@@ -257,7 +272,8 @@ mod tests {
             changed.map(|line| line.after).collect::<Vec<_>>().join(" / ")
         };
         let all = mutations(source, syntax);
-        let mut made: Vec<_> = all.iter().filter(|mutation| mutation.kind == kind).map(lines).collect();
+        let mut made: Vec<_> =
+            all.iter().filter(|mutation| mutation.kind == kind).map(lines).collect();
         made.sort();
         made
     }
@@ -265,10 +281,19 @@ mod tests {
     #[test]
     fn comments_strings_and_types_are_left_alone() {
         let sources = [
-            (Syntax::C, "#include <a>\n// 1 < 2\nmap<int, vector<T*>> m; T& r = R\"x(1\"+2)x\"; /* + */ char c = '<';"),
-            (Syntax::Java, "import a.*;\nList<List<int[]>> a = new ArrayList<>(); String s = \"\\\" < 1\";"),
+            (
+                Syntax::C,
+                "#include <a>\n// 1 < 2\nmap<int, vector<T*>> m; T& r = R\"x(1\"+2)x\"; /* + */ char c = '<';",
+            ),
+            (
+                Syntax::Java,
+                "import a.*;\nList<List<int[]>> a = new ArrayList<>(); String s = \"\\\" < 1\";",
+            ),
             (Syntax::Python, "from a import *\n'''1 < '2'\n3''' # 4 + 5\nx = \"6\"\n"),
-            (Syntax::Rust, "use a::*;\n#[cfg(a = 1)]\nfn f<'a, T: A>(a: &'a Vec<T>) -> B { m!(r#\"\"1\"#, a.0, |x| '+') }"),
+            (
+                Syntax::Rust,
+                "use a::*;\n#[cfg(a = 1)]\nfn f<'a, T: A>(a: &'a Vec<T>) -> B { m!(r#\"\"1\"#, a.0, |x| '+') }",
+            ),
         ];
         for (syntax, source) in sources {
             let all: Vec<_> = mutations(source, syntax).iter().map(|m| m.apply(source)).collect();
@@ -283,8 +308,14 @@ mod tests {
             made_in_c(Kind::Comparison, "i<n && j>=k"),
             ["i!=n && j>=k", "i<=n && j>=k", "i<n && j==k", "i<n && j>k"]
         );
-        assert_eq!(made_in_c(Kind::Constant, "#define N 1'000LL"), ["#define N 1001LL", "#define N 999LL"]);
-        assert_eq!(made_in_c(Kind::Constant, "a[0] * 1e-9 * 0x10 * 2.5"), ["a[1] * 1e-9 * 0x10 * 2.5"]);
+        assert_eq!(
+            made_in_c(Kind::Constant, "#define N 1'000LL"),
+            ["#define N 1001LL", "#define N 999LL"]
+        );
+        assert_eq!(
+            made_in_c(Kind::Constant, "a[0] * 1e-9 * 0x10 * 2.5"),
+            ["a[1] * 1e-9 * 0x10 * 2.5"]
+        );
         assert_eq!(made(Syntax::Rust, Kind::Operator, "0..n"), ["0..=n"]);
     }
 
@@ -304,7 +335,10 @@ mod tests {
     #[test]
     fn statements_are_dropped_but_declarations_stay() {
         let c = "int g;\nint f() {\nstd::vector<int> v;\nfor (a; b; c) s += 1;\nif (a) return 1;\nsort(v); int z;\nreturn s;\n}";
-        assert_eq!(made(Syntax::C, Kind::Statement, c), ["for (a; b; c) {}", "if (a) {}", "int z;"]);
+        assert_eq!(
+            made(Syntax::C, Kind::Statement, c),
+            ["for (a; b; c) {}", "if (a) {}", "int z;"]
+        );
         let python = "a = [1,\n 2]\nfor x in a:\n    a.sort()\nb = 1\nb = 2\n";
         assert_eq!(made(Syntax::Python, Kind::Statement, python), ["pass", "pass"]);
         let rust = "fn f() {\nlet (a, b) = c;\nlet v = [0; 3];\nv.sort(); // x\n}";

@@ -7,7 +7,8 @@ use super::code::Code;
 use super::lexer::{Class, Syntax};
 
 pub fn dropped(code: &Code) -> Vec<Edit> {
-    let mut edits = if code.syntax == Syntax::Python { by_lines(code) } else { by_semicolons(code) };
+    let mut edits =
+        if code.syntax == Syntax::Python { by_lines(code) } else { by_semicolons(code) };
     edits.retain(|edit| !code.source[edit.bytes.clone()].contains('\n'));
     edits
 }

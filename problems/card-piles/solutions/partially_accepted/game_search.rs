@@ -14,7 +14,7 @@ pub fn mover_wins(mut piles: Vec<u32>, known: &mut HashMap<Vec<u32>, bool>) -> b
     wins
 }
 
-fn moves(piles: &[u32]) -> impl Iterator<Item = Vec<u32>> {
+fn moves(piles: &[u32]) -> impl Iterator<Item = Vec<u32>> + '_ {
     let from_one = (0..piles.len()).filter(|&index| piles[index] > 0).map(|index| {
         let mut next = piles.to_vec();
         next[index] -= 1;

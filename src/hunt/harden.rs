@@ -166,6 +166,9 @@ pub fn harden<'s>(
     if catches.is_empty() {
         lab.setbacks.require_sound_jury(supply.made() > 0 || suspects.is_empty())?;
     }
+    if supply.made() == 0 && !suspects.is_empty() {
+        warnings.push(supply::NOTHING_NEW.into());
+    }
     warnings.extend(lab.setbacks.warnings());
 
     let mut tallies = screen.tallies();

@@ -84,10 +84,7 @@ pub fn stress(
         (None, None) => {
             lab.setbacks.require_sound_jury(supply.made() > 0)?;
             if supply.made() == 0 {
-                warnings.push(
-                    "no input was new: give a generator {seed}, or the search more --seconds"
-                        .into(),
-                );
+                warnings.push(supply::NOTHING_NEW.into());
             }
             None
         }

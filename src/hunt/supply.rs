@@ -20,6 +20,8 @@ use crate::store::Key;
 use crate::testset::{Jury, Needs};
 use crate::units::MIB;
 
+pub const NOTHING_NEW: &str =
+    "no input was new: give a generator {seed}, or the search more --seconds";
 const MOST_RECIPES: usize = 1000;
 /// Repeats or refusals in a row after which a source of inputs counts as dry.
 const DRY_AFTER: usize = 400;

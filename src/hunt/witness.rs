@@ -101,9 +101,12 @@ impl Shrinking<'_, '_> {
         let others = if recipe.is_seeded() { SEEDS_FOR_A_SIZE - 1 } else { 0 };
         let seeds: Vec<u32> =
             [seed].into_iter().chain((0..others).map(|_| new_seed(&mut rng))).collect();
-        // First all sizes at once, since one often bounds another.
-        let positions = recipe.sizes().into_iter().map(|(position, _)| Some(position));
-        for chosen in [None].into_iter().chain(positions) {
+        // Counts go first, as a smaller range of values may keep them from shrinking. Then all sizes
+        // at once, since one often bounds another, and then whatever is left.
+        let each =
+            |counts_only| recipe.sizes().into_iter().map(move |(at, _)| (Some(at), counts_only));
+        let rounds: Vec<_> = each(true).chain([(None, true)]).chain(each(false)).collect();
+        for (chosen, counts_only) in rounds {
             let mut sizes = recipe.sizes();
             sizes.retain(|&(position, _)| chosen.is_none_or(|chosen| chosen == position));
             let largest = sizes.iter().map(|&(_, size)| size).max().unwrap_or(0);
@@ -118,9 +121,10 @@ impl Shrinking<'_, '_> {
                     let Some(draft) = self.lab.generate(worker, smaller.clone(), seed)? else {
                         break;
                     };
-                    if is_simpler(&draft, &witness.case)
-                        && self.offer(worker, witness, draft)? == Outcome::Fails
-                    {
+                    if !is_simpler(&draft, &witness.case, counts_only) {
+                        break;
+                    }
+                    if self.offer(worker, witness, draft)? == Outcome::Fails {
                         recipe = smaller;
                         break 'caps;
                     }
@@ -131,8 +135,12 @@ impl Shrinking<'_, '_> {
     }
 }
 
-fn is_simpler(draft: &Draft, case: &Case) -> bool {
+fn is_simpler(draft: &Draft, case: &Case, needs_fewer_tokens: bool) -> bool {
     let size = draft.file.as_file().metadata().map_or(u64::MAX, |metadata| metadata.len());
-    let texts = || std::fs::read_to_string(draft.file.path()).ok().zip(case.text());
-    size < case.size && texts().is_none_or(|(new, old)| complexity(&new) < complexity(&old))
+    let texts = || case.text().zip(std::fs::read_to_string(draft.file.path()).ok());
+    size < case.size
+        && texts().is_none_or(|(old, new)| {
+            let (old, new) = (complexity(&old), complexity(&new));
+            if needs_fewer_tokens { new.0 < old.0 } else { new < old }
+        })
 }

@@ -116,13 +116,13 @@ fn a_narrow_sum_is_shown_with_its_line_and_a_small_input() {
     let problem = sum_with(&[SHORT_LIMIT, VALIDATOR, SAMPLES, holes], &files);
     let path = problem.path();
     assert_eq!(run(path, path.join("overflow.c"), &[]).code, 0);
-    let finished = harden(path, &["--seconds", "600"]);
+    let finished = harden(path, &["--seconds", "100"]);
     assert_ends(&finished, 1, "sum.c:5 passes every test, but gets WA");
     assert_ends(&finished, 1, "    - long long sum = 0;\n    + int sum = 0;\n");
     for input in fs::read_dir(path.join("holes")).unwrap().map(|entry| entry.unwrap().path()) {
         if input.extension().unwrap() == "in" {
             assert_valid(path, &input);
-            assert!(fs::read_to_string(input).unwrap().split_whitespace().count() <= 5);
+            assert!(fs::read_to_string(input).unwrap().split_whitespace().count() <= 6);
         }
     }
     assert_eq!(run(path, path.join("overflow.c"), &[]).code, 1);

@@ -160,7 +160,8 @@ fn constants(code: &Code, index: usize) -> Vec<String> {
 
 fn operators(code: &Code, index: usize) -> Vec<String> {
     let (is_binary, is_python) = (code.follows_value(index), code.syntax == Syntax::Python);
-    let is_arithmetic = is_binary && code.is_evenly_spaced(index);
+    let ends_type = [">", ">>", ",", ")"].contains(&code.text(index + 1));
+    let is_arithmetic = is_binary && !ends_type && code.is_evenly_spaced(index);
     let is_call = code.text(index + 1) == "(";
     owned(match code.text(index) {
         _ if code.before(index) == "operator" => &[],

@@ -261,10 +261,10 @@ fn hunt(
         let new = std::mem::take(&mut *locked(&survivors)).into_iter();
         suspects.extend(new.map(|survivor| Suspect { survivor, witness: OnceLock::new() }));
         takes_slow = screen.has_only_slow_ones();
-        let search_end = if takes_slow && suspects.len() > searched {
-            deadline.share(SEARCHING)
-        } else {
-            deadline
+        let search_end = match (takes_slow, suspects.len() > searched) {
+            (false, _) => deadline,
+            (true, true) => deadline.share(SEARCHING),
+            (true, false) => deadline.share(0.0),
         };
         searched = suspects.len();
         work_until(engine, search_end, |worker| {

@@ -66,7 +66,8 @@ impl Original<'_> {
         let mut hurried = problem.clone();
         let time = slowest * 3 + Duration::from_millis(50);
         if time < problem.limits.time {
-            (hurried.limits.time, hurried.limits.wall) = (time, Some(time * 5));
+            let wall = (time * 4 + Duration::from_millis(400)).min(problem.limits.wall());
+            (hurried.limits.time, hurried.limits.wall) = (time, Some(wall));
         }
         hurried
     }

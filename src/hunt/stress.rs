@@ -111,8 +111,7 @@ impl Hunter<'_, '_> {
                     tried.fetch_add(1, Ordering::Relaxed);
                     // A busy machine can cause a TLE, but no other failure.
                     let found = self.lab.failure(worker, self.program, &case).filter(|result| {
-                        result.verdict != Verdict::Tle
-                            || worker.alone(|worker| self.fails_again(worker, &case, result))
+                        result.verdict != Verdict::Tle || self.fails_again(worker, &case, result)
                     });
                     if let Some(result) = found {
                         _ = ending.set(Ok(Witness::new(case.into(), result)));

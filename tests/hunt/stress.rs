@@ -184,3 +184,22 @@ fn bad_usage_is_refused_before_the_search() {
     );
     assert_eq!(fs::read_to_string(path.join("broken.c")).unwrap(), "int main( {");
 }
+
+#[test]
+fn a_kattis_package_needs_no_generator() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let read = |path| fs::read_to_string(fixture(path)).unwrap();
+    let package = folder(&[
+        ("problem.yaml", "name: Sum\n"),
+        ("data/sample/1.in", "1\n5\n"),
+        ("data/sample/1.ans", "5\n"),
+        ("data/secret/inner/1.in", "4\n1 2 3 4\n"),
+        ("data/secret/inner/1.ans", "10\n"),
+        ("input_validators/validator.c", &read("sum/validator.c")),
+        ("submissions/accepted/sum.c", &read("sum/solutions/accepted/sum.c")),
+    ]);
+    let (failure, input) = failure(package.path(), &fixture("sources/overflow.c"), &[]);
+    assert_eq!((&input[..2], &failure["verdict"]), ("3\n", &json!("WA")), "{input}");
+}

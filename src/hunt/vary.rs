@@ -10,6 +10,8 @@ use super::layout::{Layout, Place, round_bound};
 use super::lists::{List, lists};
 
 const MOST_LANDMARKS: usize = 200;
+/// An input with more tokens is mostly cut short first.
+const LONG: usize = 1000;
 /// A list grows to at most this many tokens.
 const LONGEST: usize = 300_000;
 
@@ -44,21 +46,47 @@ pub struct Varier<'a> {
 
 impl Varier<'_> {
     pub fn vary(&mut self, mut layout: Layout) -> Layout {
+        if layout.places().count() > LONG && self.rng.chance(0.6) {
+            layout = self.cut_short(layout);
+        }
         loop {
             let guesses = lists(&layout);
             let counted = guesses.iter().filter(|list| list.count.is_some()).count();
             let among = if counted > 0 && self.rng.chance(0.85) { counted } else { guesses.len() };
             let list = &guesses[self.early_index(among)];
-            layout = match self.rng.int(0..=9) {
+            layout = match self.rng.int(0..=10) {
                 0..=2 if list.length > 0 => self.rearrange(&layout, list),
                 3..=4 if list.length > 0 => self.refill(&layout, list),
                 5 => self.borrow_line(layout),
+                6 => self.fold(&layout, &guesses),
                 _ => self.change_token(layout),
             };
             if self.rng.chance(0.55) {
                 return layout;
             }
         }
+    }
+
+    /// A problem with only long tests gets short ones to build on.
+    fn cut_short(&mut self, layout: Layout) -> Layout {
+        let kept: Vec<usize> = (0..self.rng.int(1..=30)).collect();
+        let mut long = lists(&layout);
+        long.retain(|list| list.length > kept.len());
+        let list = long.get(self.early_index(long.len().min(3)));
+        list.map(|list| list.select(&layout, &kept)).unwrap_or(layout)
+    }
+
+    /// Brings all numbers but the counts into a small range, which makes ties and dense graphs.
+    fn fold(&mut self, layout: &Layout, lists: &[List]) -> Layout {
+        let range = i128::from(self.rng.int(2..=10));
+        let counts: BTreeSet<Place> = lists.iter().filter_map(|list| list.count).collect();
+        let (first, rest): (Vec<Place>, _) = layout
+            .places()
+            .filter(|place| !counts.contains(place))
+            .partition(|place| place.0 < 2 && place.1 == 0);
+        // A line's first number, so early, is likely to bound the others.
+        let folded = layout.mapped(&first, |number| number.min(range));
+        folded.mapped(&rest, |number| number.signum() * ((number.abs() - 1) % range + 1))
     }
 
     /// An index below `length`, early ones more often: an input's first numbers matter most.

@@ -147,13 +147,12 @@ impl<'p> Lab<'p> {
         recipe: Recipe,
         seed: u32,
     ) -> Result<Option<Draft>> {
-        let (mut file, arguments) = (worker.engine.store.new_file()?, recipe.arguments_with(seed));
-        let sink = file.as_file_mut();
+        let (generator, arguments) = (&recipe.generator, recipe.arguments_with(seed));
         let made =
-            worker.produce("generator", &recipe.generator, &arguments, None, self.limits, sink);
+            self.jury.write_input(worker, generator, &arguments, &recipe.generation, self.limits);
         let (group, origin) = (recipe.group, Origin::Generated(recipe, seed));
         let made = self.setbacks.absorb(Setback::Generator, &origin, made)?;
-        Ok(made.map(|()| Draft { file, group, origin }))
+        Ok(made.map(|file| Draft { file, group, origin }))
     }
 
     fn is_valid(&self, said: Result<Option<String>>, origin: &Origin) -> Result<bool> {
@@ -176,13 +175,11 @@ impl<'p> Lab<'p> {
         let (input, mut answer) = (Input::File(file.path().into()), Answer::Unneeded);
         let mut temporary = vec![file.into_temp_path()];
         if let Some(reference) = self.reference.as_ref().filter(|_| self.needs_answers()) {
-            let mut file = worker.engine.store.new_file()?;
-            let (input, sink) = (Some(&*temporary[0]), file.as_file_mut());
-            let made =
-                worker.produce("reference solution", reference, &[], input, self.limits, sink);
-            if self.setbacks.absorb(Setback::Jury, &origin, made)?.is_none() {
+            let setup = &self.problem().groups[group].setup;
+            let made = self.jury.write_answer(worker, reference, setup, &temporary[0], self.limits);
+            let Some(file) = self.setbacks.absorb(Setback::Jury, &origin, made)? else {
                 return Ok(None);
-            }
+            };
             answer = Answer::File(file.path().into());
             temporary.push(file.into_temp_path());
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::kit::Rng;
 use super::layout::integer;
+use crate::problem::Generation;
 use crate::program::Program;
 use crate::text;
 
@@ -14,6 +15,7 @@ pub struct Recipe {
     pub generator: Arc<Program>,
     /// With `{seed}` where a seed goes.
     pub arguments: Vec<String>,
+    pub generation: Generation,
     pub group: usize,
     /// Its arguments are as the problem or the user gave them, so what it prints should be valid.
     pub is_given: bool,

@@ -62,7 +62,13 @@ pub fn stress(
         let group = request.group.or(tests.last().map(|test| lab.home(test))).unwrap_or(0);
         recipes = engine.try_map(&request.generators, |worker, (source, arguments)| {
             let generator = lab::compiled(source, worker.build(source, problem.limits.compile)?)?;
-            Ok(Recipe { generator, arguments: arguments.clone(), group, is_given: true })
+            Ok(Recipe {
+                generator,
+                arguments: arguments.clone(),
+                generation: Default::default(),
+                group,
+                is_given: true,
+            })
         })?;
         tests.clear();
     }

@@ -96,7 +96,14 @@ pub fn recipes(lab: &Lab, tests: &[&Test]) -> Result<Vec<Recipe>> {
         if recipes.len() < MOST_RECIPES && known.insert((generator, arguments.clone(), test.group))
         {
             let generator = lab.jury.program(generator)?.clone();
-            recipes.push(Recipe { generator, arguments, group: test.group, is_given: true });
+            let generation = lab.problem().setup(test).generation.clone();
+            recipes.push(Recipe {
+                generator,
+                arguments,
+                generation,
+                group: test.group,
+                is_given: true,
+            });
         }
     }
     Ok(recipes)

@@ -215,7 +215,7 @@ impl Worker<'_> {
     /// The folder that a toolchain's one-time command makes.
     pub(super) fn support(&mut self, job: Job) -> Result<PathBuf> {
         let (key, engine) = (support_key(&job), self.engine);
-        let _making = locked(&engine.making_support);
+        let _making = (!engine.store.exists(key)).then(|| locked(&engine.making_support));
         if let Some(entry) = engine.store.find(key) {
             return Ok(entry.join(OUT));
         }

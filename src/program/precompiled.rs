@@ -5,21 +5,33 @@ use std::sync::atomic::Ordering;
 
 use super::build::{Job, support_key};
 use super::source::SourceFile;
-use super::{Source, Worker};
+use super::{Engine, Source, Worker};
 use crate::store::Key;
 
 const PLACEHOLDER: &str = "{precompiled}";
 /// Making the header costs about as much as it saves on two compiles.
 const COMPILES_THAT_REPAY_IT: usize = 4;
 
+impl Engine {
+    /// Tells of sources that are about to be built, so that a batch gets its header at once.
+    pub fn foresee(&self, sources: &[Source]) {
+        let slow = sources.iter().filter(|source| usable_header(source).is_some()).count();
+        if slow >= COMPILES_THAT_REPAY_IT {
+            self.slow_compiles.fetch_add(slow, Ordering::Relaxed);
+        }
+    }
+}
+
+fn usable_header(source: &Source) -> Option<&str> {
+    let language = &source.language;
+    let header = language.precompiled_header.as_deref().filter(|_| language.uses(PLACEHOLDER))?;
+    let mut units = source.compiled();
+    (opens_with(&units.next()?.bytes, header) && units.next().is_none()).then_some(header)
+}
+
 /// The folder with the header, if the source can use it and it is there or now worth making.
 pub fn for_source(worker: &mut Worker, job: Job, source: &Source) -> Option<PathBuf> {
-    let header =
-        job.language.precompiled_header.as_ref().filter(|_| job.language.uses(PLACEHOLDER))?;
-    let mut units = source.compiled();
-    if !opens_with(&units.next()?.bytes, header) || units.next().is_some() {
-        return None;
-    }
+    let header = usable_header(source)?;
     // A path that is already there gets its folder made.
     let made = format!("out/{header}.gch");
     let files =
@@ -39,7 +51,8 @@ pub fn for_source(worker: &mut Worker, job: Job, source: &Source) -> Option<Path
         _ = store.write(wanted, b"");
         return None;
     }
-    if store.exists(failed) {
+    // While another worker makes it, compiling without it is better than waiting.
+    if store.exists(failed) || (!store.exists(key) && engine.making_support.try_lock().is_err()) {
         return None;
     }
     worker.support(job).inspect_err(|_| _ = store.write(failed, b"")).ok()

@@ -169,30 +169,25 @@ impl Timing {
                 units::time(suggestion)
             )
         };
-        let takes = |bound: &Bound| {
-            let share = bound.time.div_duration_f64(limit);
-            format!(
-                "{} takes {} on {}, {share:.2} times the limit",
-                bound.solution,
-                bound.time_in_words(),
-                bound.test
-            )
+        let reason = |bound: &Option<Bound>, side: &str, seconds: f64, why: String| {
+            let Some(bound) = bound else { return String::new() };
+            let takes =
+                format!("\n{} takes {} on {}", bound.solution, bound.time_in_words(), bound.test);
+            Duration::try_from_secs_f64(seconds).map_or(takes.clone(), |limit| {
+                format!("{takes}, so the limit should be at {side} {} ({why})", units::time(limit))
+            })
         };
-        let accepted = self.slowest_accepted.iter().map(|bound| {
-            format!(
-                "\n{}; the limit should be {} times that or more",
-                takes(bound),
-                Self::ABOVE_ACCEPTED
-            )
-        });
-        let too_slow = self.fastest_too_slow.iter().map(|bound| {
-            format!(
-                "\n{}; it should take {} times the limit or more",
-                takes(bound),
-                Self::BELOW_TOO_SLOW
-            )
-        });
-        let reasons: String = accepted.chain(too_slow).collect();
+        let reasons = reason(
+            &self.slowest_accepted,
+            "least",
+            least,
+            format!("that × {}", Self::ABOVE_ACCEPTED),
+        ) + &reason(
+            &self.fastest_too_slow,
+            "most",
+            most,
+            format!("that ÷ {}", Self::BELOW_TOO_SLOW),
+        );
         let sides = [
             (limit.as_secs_f64() < least, "time-limit-tight", "the slowest accepted"),
             (limit.as_secs_f64() > most, "time-limit-loose", "the fastest too-slow"),

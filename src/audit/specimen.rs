@@ -13,7 +13,7 @@ pub const BINARY_JUNK: &[u8] =
 pub const HUGE_NUMBER: &[u8] = b"99999999999999999999999999999999999999999";
 
 const COMFORTABLE: u64 = MIB;
-const LARGEST: u64 = 64 * MIB;
+const LARGEST: u64 = 16 * MIB;
 
 /// Up to `most` items, from the smallest to the largest that is quick to probe with.
 pub fn by_size<T>(items: &[T], most: usize, size: impl Fn(&T) -> u64) -> Vec<&T> {

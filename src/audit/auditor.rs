@@ -250,9 +250,9 @@ impl<'a> Auditor<'a> {
         })
     }
 
-    pub fn check(&self, worker: &mut Worker, case: &Case, output: &Vec<u8>) -> Opinion {
+    pub fn check(&self, worker: &mut Worker, case: &Case, output: &[u8]) -> Opinion {
         self.opinion(case, Key::of_bytes(output), || {
-            grade::check_output(worker, &self.jury, case.test, &case.files(), output)
+            grade::check_output(worker, &self.jury, case.test, &case.files(), &output.to_vec())
         })
     }
 

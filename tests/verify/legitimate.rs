@@ -105,6 +105,26 @@ fn empty_output_is_right_if_an_accepted_solution_prints_it() {
 }
 
 #[test]
+fn a_number_may_be_cut_if_it_is_still_in_range() {
+    let checker = |test: &str| {
+        format!(
+            "char said[21], right[21], extra; long x, most; fscanf(fopen(argv[2], \"r\"), \"%20s\", right);
+             if (scanf(\"%20s %c\", said, &extra) != 1 || sscanf(said, \"%ld\", &x) != 1) return 43;
+             sscanf(right, \"%ld\", &most);
+             return {test} ? 42 : 43;"
+        )
+    };
+    if have(&["gcc"]) {
+        let audit = |test| audit("checker", &checker(test), &["123\n", "98765\n"], &[ECHO]);
+        assert_eq!(audit("x > 0 && x <= most"), NOTHING);
+        assert_eq!(
+            audit("!strncmp(said, right, strlen(said))"),
+            ["error checker-accepts-truncated"]
+        );
+    }
+}
+
+#[test]
 fn an_answer_may_be_empty() {
     let same = "FILE *answer = fopen(argv[2], \"r\"); int byte;
                 while ((byte = fgetc(answer)) == getchar()) if (byte == EOF) return 42;

@@ -20,6 +20,10 @@ enum Damage {
     Emptied,
     FirstValueCut,
     LastValueCut,
+    /// The last number loses its last digit, and is then raised by `plus`.
+    LastDigitCut {
+        plus: u128,
+    },
     CutInHalf,
     JunkText,
     JunkBytes,
@@ -42,6 +46,7 @@ impl Damage {
         [Emptied, FirstValueCut, LastValueCut, CutInHalf]
             .into_iter()
             .chain([JunkText, JunkBytes, JunkAtEnd, JunkAdded, NotANumber])
+            .chain([0, 1].map(|plus| LastDigitCut { plus }))
             .chain(numbers)
             .collect()
     }
@@ -49,7 +54,10 @@ impl Damage {
     fn in_words(self) -> &'static str {
         match self {
             Self::Emptied => "empty output",
-            Self::FirstValueCut | Self::LastValueCut | Self::CutInHalf => "truncated output",
+            Self::FirstValueCut
+            | Self::LastValueCut
+            | Self::LastDigitCut { .. }
+            | Self::CutInHalf => "truncated output",
             Self::JunkText | Self::JunkAtEnd | Self::JunkAdded | Self::NotANumber => "junk",
             Self::JunkBytes => "bytes that are no text",
             Self::Number { .. } => "a number out of range",
@@ -71,6 +79,13 @@ impl Damage {
             Self::LastValueCut => {
                 let kept = output[..last?.start].trim_ascii_end();
                 (!kept.is_empty()).then(|| [kept, b"\n"].concat())?
+            }
+            Self::LastDigitCut { plus } => {
+                let whole: u128 = str::from_utf8(&output[last.clone()?]).ok()?.parse().ok()?;
+                // A single digit, or a tenth, is too often another right answer.
+                let cut =
+                    (whole >= 100 && !whole.is_multiple_of(10)).then_some(whole / 10 + plus)?;
+                splice(output, last?, cut.to_string().as_bytes())
             }
             Self::CutInHalf => output[..last?.end / 2].to_vec(),
             Self::JunkText => [JUNK_WORD, b"\n"].concat(),
@@ -155,7 +170,7 @@ pub fn findings(
     let found = [
         results.crashes(),
         results.empty()?,
-        results.truncated()?,
+        results.truncated()?.or_else(|| results.truncated_number()),
         results.junk(),
         results.trailing_junk(),
     ];
@@ -253,6 +268,18 @@ impl<'a> Results<'a> {
             );
             Finding { severity, ..finding }
         }))
+    }
+
+    /// A shorter number may be in range, but then so is its neighbour.
+    fn truncated_number(&self) -> Option<Finding> {
+        let [cut, neighbour] = [0, 1].map(|plus| Damage::LastDigitCut { plus });
+        let is_prefix_test = self.always_accepts(cut) && self.accepted(neighbour).next().is_none();
+        let tried = self.accepted(cut).nth(1).filter(|_| is_prefix_test)?;
+        Some(error(
+            "checker-accepts-truncated",
+            format!("the checker accepts a number without its last digit\n{}", tried.example()),
+            "make it compare whole values, and not only as far as the output goes",
+        ))
     }
 
     fn junk(&self) -> Option<Finding> {

@@ -8,9 +8,8 @@ use std::time::{Duration, SystemTime};
 use super::auditor::{Auditor, Case, Document};
 use super::{Finding, error, listed, warning};
 use crate::error::{Error, Result};
-use crate::problem::{Generation, Input, Problem, Setup, Test};
-use crate::program::{Worker, jury_limits};
-use crate::store::Key;
+use crate::problem::{Input, Problem, Setup, Test};
+use crate::program::jury_limits;
 
 pub type TestInput<'a> = (&'a Test, Document);
 
@@ -119,28 +118,36 @@ pub fn regenerate(
 ) -> Result<Vec<Finding>> {
     let generated: Vec<_> = inputs
         .iter()
-        // These may write files instead of printing.
-        .filter(|(test, _)| auditor.problem().setup(test).generation == Generation::default())
+        // The input may come from a retry, with another seed.
+        .filter(|(test, _)| auditor.problem().setup(test).generation.retries == 0)
         .filter_map(|(test, input)| match &test.input {
             Input::Generated { generator, arguments, .. } => {
-                Some((*test, input.key, generator, arguments))
+                Some((*test, input.key, generator.as_path(), arguments))
             }
-            _ => None,
+            Input::File(_) => None,
         })
         .collect();
-    let run = |worker: &mut Worker, &(test, first, generator, arguments): &(_, _, &_, &Vec<_>)| {
-        let program = auditor.jury.program(std::path::PathBuf::as_path(generator))?;
-        auditor.once(auditor.key("second run", &(program.key, arguments, first)), || {
-            await_next_second(generated_at);
-            let mut second = blake3::Hasher::new();
-            let limits = jury_limits(&auditor.problem().limits);
-            worker
-                .produce("generator", program, arguments, None, limits, &mut second)
-                .map_err(|cause| on_test(test, cause))?;
-            Ok(Key::from(second.finalize()) == first)
-        })
-    };
-    let repeated = auditor.stage("generating again", &generated, run)?;
+    let repeated = auditor.stage(
+        "generating again",
+        &generated,
+        |worker, &(test, first, generator, arguments)| {
+            let (jury, problem) = (&auditor.jury, auditor.problem());
+            let (program, generation) = (jury.program(generator)?, &problem.setup(test).generation);
+            auditor.once(auditor.key("second run", &(program.key, arguments, first)), || {
+                await_next_second(generated_at);
+                let second = jury
+                    .write_input(
+                        worker,
+                        program,
+                        arguments,
+                        generation,
+                        jury_limits(&problem.limits),
+                    )
+                    .map_err(|cause| on_test(test, cause))?;
+                Ok(Document::at(second.path().into())?.key == first)
+            })
+        },
+    )?;
 
     let mut unsteady = std::collections::BTreeMap::<_, Vec<&str>>::new();
     for ((test, _, generator, _), _) in generated.iter().zip(repeated).filter(|(_, same)| !same) {

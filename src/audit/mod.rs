@@ -15,7 +15,7 @@ pub use timing::{Bound, Timing};
 
 use crate::error::{Error, Fault, Result};
 use crate::grade;
-use crate::problem::{Problem, Test};
+use crate::problem::{Format, Problem, Test};
 use crate::program::Engine;
 use crate::report::finding::{Finding, Severity};
 use crate::testset::{Needs, Observer};
@@ -133,28 +133,41 @@ fn examine(auditor: &Auditor, entries: &[solutions::Entry], audit: &mut Audit) -
 }
 
 fn missing_parts(problem: &Problem) -> impl Iterator<Item = Finding> {
+    let remedy =
+        |native, imported| if problem.format == Format::Native { native } else { imported };
     let parts = [
         (
             problem.has_validator(),
             "missing-validator",
-            "there is no validator, so no input was checked",
-            "write one, and name it as `program` under [validator] in problem.toml",
+            "there is no validator to run, so no input was checked",
+            remedy(
+                "write one, and name it as `program` under [validator] in problem.toml",
+                "add one to the package",
+            ),
         ),
         (
             problem.statement.is_some(),
             "missing-statement",
             "there is no statement",
-            "write it in statement.md",
+            remedy("write it in statement.md", "add one to the package"),
         ),
         (
             problem.solutions.iter().any(solutions::must_pass),
             "missing-solution",
             "there is no accepted solution, so nothing shows that the tests can be passed",
-            "put one in solutions/accepted/",
+            remedy("put one in solutions/accepted/", "add one to the package"),
         ),
     ];
     let missing = parts.into_iter().filter(|(present, ..)| !present);
     missing.map(|(_, code, what, remedy)| warning(code, what, remedy))
+}
+
+/// For an error that is common practice in Kattis and Polygon packages, and does no harm there.
+fn excused_if_imported(problem: &Problem, finding: Finding) -> Finding {
+    match problem.format {
+        Format::Native => finding,
+        _ => Finding { severity: Severity::Warning, ..finding },
+    }
 }
 
 fn error(code: &'static str, what: impl AsRef<str>, remedy: impl AsRef<str>) -> Finding {

@@ -29,7 +29,9 @@ pub struct Graded {
 
 impl Graded {
     pub fn is_rightly_accepted(&self) -> bool {
-        must_pass(&self.solution) && self.judgement.verdict.is_accepted()
+        must_pass(&self.solution)
+            && self.judgement.verdict.is_accepted()
+            && self.failures().next().is_none()
     }
 
     pub fn slowest(&self) -> Option<&TestResult> {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::auditor::{Auditor, Document};
 use super::data::TestInput;
 use super::specimen::{self, BINARY_JUNK, JUNK_WORD, quoted, splice};
-use super::{Finding, error, listed, warning};
+use super::{Finding, error, excused_if_imported, listed, warning};
 use crate::error::Result;
 use crate::problem::{Answer, Input, Test};
 
@@ -118,7 +118,9 @@ impl<'a> Prober<'a> {
             return Ok(findings);
         }
         findings.extend(self.junk_for_numbers()?);
-        findings.extend(self.junk_after_the_end()?);
+        let problem = self.auditor.problem();
+        findings
+            .extend(self.junk_after_the_end()?.map(|found| excused_if_imported(problem, found)));
         findings.extend(self.laxness()?);
         Ok(findings)
     }

@@ -25,6 +25,28 @@ fn a_problem_that_cannot_be_loaded_does_not_stop_the_others() {
 }
 
 #[test]
+fn a_kattis_package_is_audited_and_its_customs_are_only_warnings() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let part = |name: &str| read(broken("validator-accepts-junk.after-the-end").join(name));
+    let package = folder(&[
+        ("problem.yaml", "name: Swap\n".into()),
+        ("problem_statement/problem.tex", "Swap".into()),
+        ("data/secret/1.in", "1 2\n".into()),
+        ("data/secret/1.ans", "2 1\n".into()),
+        ("input_validators/validator.c", part("validator.c")),
+        ("submissions/accepted/swap.c", part("solutions/accepted/swap.c")),
+        ("submissions/wrong_answer/swap.c", part("solutions/accepted/swap.c")),
+    ]);
+    let found = findings(&verify(package.path(), &[]).json());
+    assert_eq!(
+        found,
+        ["error unexpected-verdict", "warning validator-accepts-junk", "warning lax-validator"]
+    );
+}
+
+#[test]
 fn a_warning_fails_only_a_strict_audit() {
     if have(&["gcc"]) {
         let code = |flags| verify(broken("missing-statement"), flags).code;
@@ -52,13 +74,20 @@ fn a_solution_whose_compiler_is_missing_is_skipped() {
         return;
     }
     let table = "[go]\ntool = [\"no-such-compiler\"]\n";
-    let problem =
-        changed("sound", &[("solutions/accepted/x.go", "package main"), ("languages.toml", table)]);
+    let problem = changed(
+        "sound",
+        &[
+            ("solutions/accepted/x.go", "package main"),
+            ("solutions/accepted/y.hs", "main"),
+            ("languages.toml", table),
+        ],
+    );
     let mut command = judge();
     command.env("JUDGE_LANGUAGES", problem.path().join("languages.toml"));
     let finished = finish(command.args(["verify", "--json"]).arg(problem.path()));
     assert_clean(&finished);
     assert!(text(&finished.json()["notices"][0]).starts_with("skipped accepted/x.go: "));
+    assert!(text(&finished.json()["notices"][1]).starts_with("skipped accepted/y.hs: "));
     assert_eq!(finished.json()["submissions"].as_array().unwrap().len(), 1);
 }
 

@@ -5,7 +5,7 @@ mod probes;
 
 use super::auditor::{Auditor, Case, Document, Opinion};
 use super::solutions::Graded;
-use super::{Finding, error, specimen, without_help};
+use super::{Finding, error, excused_if_imported, specimen, without_help};
 use crate::error::{Fault, Result};
 use crate::problem::{Answer, Input, Problem, Setup, Test};
 use crate::program::Worker;
@@ -38,6 +38,11 @@ pub fn examine(auditor: &Auditor, cases: &[Case], solutions: &[Graded]) -> Resul
         };
         if opinion.verdict.is_accepted() || is_placeholder()? {
             usable.push((case, opinion.verdict.is_accepted()));
+        } else if !problem.is_sample(case.test) && solutions.iter().any(Graded::is_rightly_accepted)
+        {
+            // There, a hidden answer may be a note for the checker rather than an output.
+            findings.push(excused_if_imported(problem, rejected_answer(case, &opinion)));
+            usable.push((case, false));
         } else {
             findings.push(rejected_answer(case, &opinion));
         }

@@ -54,7 +54,7 @@ impl Channel {
         self.ear.as_fd()
     }
 
-    /// For when the speaker has ended.
+    /// From now on the listener sees EOF once the speaker has closed its end.
     pub fn pass_eof(&mut self) {
         self.mouth = None;
     }

@@ -264,6 +264,13 @@ impl Talk<'_> {
         if *interactor_time > limits.jury.time {
             self.interactor.stop(Stop::Wall)?;
         }
+        // An interactor may close its output to end the solution's input. Only our own copy hides that.
+        if !self.replies.has_passed_eof()
+            && interactor.is_some_and(|progress| progress.waiting)
+            && self.solution.progress()?.is_some_and(|progress| progress.waiting)
+        {
+            self.replies.pass_eof();
+        }
         let allowed = limits.wall() + *interactor_time;
         if wall > allowed
             && let Some(solution) =

@@ -1,6 +1,6 @@
 //! The jury's own solutions, and whether they do what the package says.
 
-use super::Judgement;
+use super::{Judgement, TestResult};
 use crate::error::Result;
 use crate::language::Languages;
 use crate::problem::{Demand, Expected, Problem, Solution};
@@ -60,12 +60,13 @@ fn unmet(problem: &Problem, demand: &Demand, judgement: &Judgement) -> Option<St
     let lacking = !required.is_empty() && !tests().any(|test| required.contains(&test.verdict));
     let by_tests = match stray {
         _ if lacking => Some(format!("get {} on some test{place}", either(required))),
-        Some(test) => Some(format!(
-            "get only {}{place}, and not {} on {}",
-            either(permitted),
-            test.verdict,
-            test.name
-        )),
+        // The first failure is shown anyway.
+        Some(test) if test.message == judgement.message && test.verdict == judgement.verdict => {
+            Some(format!("get {} on every test{place}", either(permitted)))
+        }
+        Some(TestResult { name, verdict, .. }) => {
+            Some(format!("get {} on every test{place} ({name} is {verdict})", either(permitted)))
+        }
         None if !overall.is_empty() && required.is_empty() => {
             Some(format!("get {}", either(overall)))
         }

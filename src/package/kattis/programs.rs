@@ -141,7 +141,7 @@ impl<'a> Programs<'a> {
             // The program may sit one level down.
             let entries = self.folder.entries(&folder, |_| true)?;
             let path = match entries.as_slice() {
-                [only] if !only.ends_with("build") => only.clone(),
+                [only] if !SCRIPTS.iter().any(|script| only.ends_with(script)) => only.clone(),
                 _ => folder,
             };
             self.add_jury(&path)?;

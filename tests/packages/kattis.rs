@@ -1,0 +1,206 @@
+//! Configuration, validators and programs of Kattis packages.
+
+use crate::common;
+use crate::package::{ECHO, NEW, Package, findings, names, result, says};
+
+const SAME: &str = "read got; [ \"$got\" = \"$(cat \"$2\")\" ] && exit 42; exit 43\n";
+
+#[test]
+fn tests_run_by_name_and_stop_at_the_first_failure() {
+    needs!("gcc");
+    let package =
+        Package::kattis("").cases("sample", "AC").cases("secret/a", "AC").cases("secret", "AC");
+    let package = package.cases("secret/b", "WA RTE").link("data/secret/c", "a");
+    let submission = package.echo(&[]);
+    assert_eq!(result(&submission), "WA 0/100");
+    assert_eq!(names(&submission), "sample/1 secret/1 secret/a/1 secret/b/1");
+    says(names(&package.echo(&["--all"])), "secret/b/2 secret/c/1");
+}
+
+#[test]
+fn the_default_validator_takes_flags_from_the_problem_the_group_and_the_test() {
+    needs!("gcc");
+    let package = Package::kattis("validator_flags: float_tolerance 0.1")
+        .case("secret/a/1", "1.05", "1")
+        .case("secret/a/2", "Word", "word")
+        .with("data/secret/b/testdata.yaml", "output_validator_flags: case_sensitive")
+        .case("secret/b/deep/1", "1.05", "1")
+        .case("secret/b/deep/2", "Word", "word")
+        .with("data/secret/b/deep/2.yaml", "output_validator_args: []")
+        .case("secret/b/deep/3", "Word", "word");
+    let submission = package.echo(&[]);
+    assert_eq!(result(&submission), "WA 0/100");
+    assert!(names(&submission).ends_with("secret/b/deep/3"));
+}
+
+#[test]
+fn a_validator_may_be_built_by_a_script_one_level_down_and_gets_its_arguments() {
+    needs!("gcc");
+    let package = Package::kattis(&format!("{NEW}constants: {{code: {{value: 42, tex: x}}}}"))
+        .with("output_validator/inner/build", "cc -o run check.c\n")
+        .with(
+            "output_validator/inner/check.c",
+            "int main(int n, char **v) { return n == 5 && *v[4] == '4' ? {{code}} : 43; }",
+        )
+        .with("data/secret/test_group.yaml", "output_validator_args: ['{{code}}']")
+        .cases("secret", "WA");
+    assert_eq!(result(&package.echo(&[])), "AC 100/100");
+}
+
+#[test]
+fn every_legacy_output_validator_must_accept_but_only_under_custom_validation() {
+    needs!("gcc");
+    let package = Package::kattis("validation: custom")
+        .with("output_validators/a/run", SAME)
+        .with("output_validators/b.sh", "echo no > \"$3judgemessage.txt\"; exit 43")
+        .cases("secret", "AC");
+    assert_eq!(package.echo(&[])["message"], "no");
+    let package = package.with("problem.yaml", "");
+    assert_eq!(result(&package.echo(&[])), "AC 100/100");
+    says(&package.findings("validate", "package")[0], "output_validators is ignored");
+}
+
+#[test]
+fn an_interactive_problem_needs_no_answers() {
+    needs!("gcc");
+    let package = Package::kattis("validation: custom interactive")
+        .with(
+            "output_validators/talk/run",
+            "cat \"$1\"; read got; [ $got = a ] && exit 42; exit 43",
+        )
+        .with("data/secret/1.in", "a\n")
+        .with("data/secret/2.in", "b\n");
+    let submission = package.echo(&[]);
+    assert_eq!(
+        (result(&submission), names(&submission)),
+        ("WA 0/100".into(), "secret/1 secret/2".into())
+    );
+}
+
+#[test]
+fn an_interactor_may_end_the_solutions_input_by_closing_its_output() {
+    needs!("gcc");
+    let package = Package::kattis(&format!("{NEW}type: interactive"))
+        .with(
+            "output_validator/run",
+            "printf a; exec >&-; read got; [ $got = a ] && exit 42; exit 43",
+        )
+        .with("data/secret/1.in", "");
+    for flags in [&[][..], &["--transcript"]] {
+        assert_eq!(result(&package.echo(flags)), "AC 100/100");
+    }
+}
+
+#[test]
+fn input_validators_must_exit_with_42_and_get_their_own_arguments() {
+    let package = Package::kattis(NEW)
+        .with("input_validators/first.sh", "read word; [ \"$word\" = \"$1\" ] && exit 42; exit 0")
+        .with("input_validators/second/run", "[ $# = 0 ] && exit 42")
+        .with("input_validators/third.viva", "")
+        .with("data/secret/test_group.yaml", "input_validator_args: {first: [a]}")
+        .case("secret/1", "a\n", "")
+        .case("secret/2", "b\n", "")
+        .case("secret/3", "b\n", "")
+        .with("data/secret/3.yaml", "input_validator_args: {first.sh: [b]}");
+    let finished = package.command("validate", &[]);
+    let invalid = findings(&finished, "invalid-test");
+    assert_eq!(invalid.len(), 1, "{invalid:?}");
+    says(&invalid[0], "secret/2 is invalid: input_validators/first.sh");
+    says(&findings(&finished, "package")[0], "third.viva is skipped");
+}
+
+fn checktestdata() -> Package {
+    let package = Package::kattis("").with("input_validators/v.ctd", "INT(1, 9) NEWLINE\nEOF\n");
+    package.case("secret/1", "9\n", "").case("secret/2", "10\n", "")
+}
+
+#[test]
+fn checktestdata_runs_through_pyctd() {
+    needs!("pyctd");
+    let invalid = checktestdata().findings("validate", "invalid-test");
+    assert_eq!(invalid.len(), 1, "{invalid:?}");
+    says(&invalid[0], "secret/2");
+}
+
+#[test]
+fn checktestdata_is_skipped_aloud_without_pyctd() {
+    let package = checktestdata();
+    let finished = common::finish(
+        common::judge().env("PATH", "/nonexistent").arg("validate").arg(package.root()),
+    );
+    says(finished.stdout, "v.ctd is skipped: it needs `pyctd`");
+}
+
+#[test]
+fn included_files_drive_a_submission_and_lie_in_its_folder() {
+    needs!("gcc", "python3");
+    let driver = "#include <stdio.h>\nint f(int);\nint main(void) { int n; fscanf(fopen(\"n.txt\", \"r\"), \"%d\", &n); printf(\"%d\", f(n) + {{k}}); }";
+    let package = Package::kattis(&format!("{NEW}constants: {{k: 1}}"))
+        .with(".timelimit", "5")
+        .with("include/c/main.c", driver)
+        .with("include/c/n.txt", "20")
+        .with("include/default/main.py", "import twice\nprint(twice.f(20) + {{k}})")
+        .case("secret/1", "", "41");
+    // Its own name and its own braces are left alone.
+    let own = "int f(int n) { int k = 2, a[1][1] = {{k}}; return n * a[0][0]; }";
+    assert_eq!(result(&package.run("main.c", own, &[]).submission()), "AC 100/100");
+    let python = package.run("twice.py", "def f(n): return 2 * n", &["--language", "python3"]);
+    assert_eq!(result(&python.submission()), "AC 100/100");
+}
+
+#[test]
+fn a_test_may_give_the_solution_arguments_and_files() {
+    needs!("gcc");
+    let package = Package::kattis(NEW)
+        .case("secret/1", "", "x")
+        .with("data/secret/1.yaml", "args: [deep/name]")
+        .with("data/secret/1.files/deep/name", "x");
+    let source =
+        "#include <stdio.h>\nint main(int n, char **v) { putchar(fgetc(fopen(v[1], \"r\"))); }";
+    assert_eq!(result(&package.run("a.c", source, &[]).submission()), "AC 100/100");
+}
+
+#[test]
+fn the_languages_and_the_code_limit_are_enforced() {
+    let package =
+        Package::kattis(&format!("{NEW}languages: [c]\nlimits: {{code: 1}}")).cases("secret", "AC");
+    says(&package.run("a.rs", "", &[]).submission()["message"], "takes no Rust");
+    says(&package.run("a.c", &" ".repeat(1025), &[]).submission()["message"], "the limit is 1 KiB");
+}
+
+#[test]
+fn a_missing_time_limit_is_inferred_remembered_and_overridden() {
+    needs!("gcc");
+    let slow = "#include <stdio.h>\n#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 10) {} puts(\"a\"); }";
+    let package = Package::empty()
+        .with(
+            "problem.yaml",
+            format!(
+                "{NEW}limits: {{time_resolution: 7, time_multipliers: {{ac_to_time_limit: 71}}}}"
+            ),
+        )
+        .with("submissions/accepted/slow.c", slow)
+        .cases("secret", "AC");
+    let [first, second] = [(); 2].map(|()| package.run("echo.c", ECHO, &[]).stderr);
+    says(&first, "gives no time limit, so it is 14 s: 71 times");
+    assert_eq!(first, second);
+    assert_eq!(package.run("echo.c", ECHO, &["--time-limit", "1"]).stderr, "");
+}
+
+#[test]
+fn a_domjudge_zip_takes_its_name_and_limit_from_the_ini_file() {
+    needs!("gcc");
+    let files = [
+        ("wrapper/domjudge-problem.ini", "\u{feff}name = \"A; B\"\r\ntimelimit='0.25'\r\n"),
+        ("wrapper/data/secret/1.in", "a"),
+        ("wrapper/data/secret/1.ans", "a"),
+        ("__MACOSX/._wrapper", ""),
+    ];
+    let package = Package::empty();
+    let (path, echo) = (package.outside("sum.zip", ""), package.outside("echo.c", ECHO));
+    crate::refusals::write_zip(&path, &files);
+    assert_eq!(common::run(&path, &echo, &[]).json()["problem"], "sum");
+    let finished = common::finish(common::judge().arg("run").args([path, echo]));
+    says(&finished.stdout, "A; B · 1 test · 250 ms · 2048 MiB");
+    assert_eq!(finished.code, 0);
+}

@@ -10,7 +10,7 @@ use super::options::{Machine, PROBLEM_HELP, Setting};
 use super::{Exit, output};
 use crate::error::{Error, Result};
 use crate::package::export::{self, Case, Code, CodeFile, Material, Outcome, Plan, Version};
-use crate::problem::{Answer, Expected, Input, InvalidOutput, Problem, Solution, Test};
+use crate::problem::{Answer, Input, InvalidOutput, Problem, Solution, Test};
 use crate::program::{Engine, Source};
 use crate::report::json::SCHEMA;
 use crate::report::progress::Progress;
@@ -66,11 +66,7 @@ impl Export {
         let material = Material {
             invalid_outputs: tests.split_off(problem.tests.len()),
             tests,
-            outcomes: if plan.needs_outcomes() {
-                outcomes(&engine, &problem, &observe)?
-            } else {
-                BTreeMap::new()
-            },
+            outcomes: outcomes(&engine, &problem, &plan, &observe)?,
             time_was_inferred,
             read: &|path| read(&engine, &problem, path),
         };
@@ -127,17 +123,20 @@ fn read(engine: &Engine, problem: &Problem, path: &Path) -> Result<Code> {
     })
 }
 
-/// How the solutions that should fall short do, of those that this machine can run.
+/// How the solutions do that the plan asks about, and that this machine can run.
 fn outcomes<'p>(
     engine: &Engine,
     problem: &'p Problem,
+    plan: &Plan,
     observe: Observer,
 ) -> Result<BTreeMap<&'p Path, Outcome>> {
-    let falls_short = |solution: &&Solution| {
-        solution.expected.is_some_and(|expected| expected != Expected::Verdict(Verdict::Ac))
-            && grade::skip_reason(engine, problem, solution).is_none()
+    let is_needed = |solution: &&Solution| {
+        plan.needs_outcome(solution) && grade::skip_reason(engine, problem, solution).is_none()
     };
-    let solutions: Vec<&Solution> = problem.solutions.iter().filter(falls_short).collect();
+    let solutions: Vec<&Solution> = problem.solutions.iter().filter(is_needed).collect();
+    if solutions.is_empty() {
+        return Ok(BTreeMap::new());
+    }
     let sources = solutions
         .iter()
         .map(|solution| grade::solution_source(problem, solution, &engine.languages));
@@ -149,7 +148,7 @@ fn outcomes<'p>(
     let secret: BTreeSet<usize> = secret.map(|test| test.group).collect();
     let is_secret = |group: usize| secret.contains(&group);
     // Passing a group without points counts in the package too, so its tests cannot be skipped.
-    let all = !secret.iter().copied().all(has_points);
+    let all = problem.has_points() && !secret.iter().copied().all(has_points);
     let options = grade::Options { all, ..Default::default() };
     let judgements = grade::grade(engine, problem, &tests, &sources, options, observe);
     let outcome = |(solution, judgement): (&'p Solution, grade::Judgement)| {
@@ -159,7 +158,7 @@ fn outcomes<'p>(
             );
         }
         let mut secret = judgement.tests.iter().filter(|test| is_secret(test.group));
-        let failure = secret.find(|test| !test.verdict.is_accepted());
+        let failure = secret.find(|test| problem.has_points() && !test.verdict.is_accepted());
         let passes_a_group = judgement.groups.iter().zip(0..).any(|(group, index)| {
             is_secret(index) && group.verdict == Some(Verdict::Ac) && group.blocked_by.is_none()
         });

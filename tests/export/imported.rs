@@ -85,3 +85,21 @@ fn polygons_points_and_dependencies_survive() {
         scores_survive(package.path(), &sources, &[30.0, 10.0, 6.0, 10.0, 24.5].map(Some));
     }
 }
+
+#[test]
+fn a_solution_that_may_fail_in_any_way_is_judged_to_find_its_legacy_folder() {
+    let config = "problem_format_version: 2023-07-draft\nname: Echo\nlimits: {time_limit: 3}\n";
+    let crashing = "int main(void) { return 1; }\n";
+    let package = folder(&[
+        ("problem.yaml", config),
+        ("data/secret/1.in", "1\n"),
+        ("data/secret/1.ans", "1\n"),
+        ("submissions/rejected/crashing.c", crashing),
+    ]);
+    let newer = Exported::new(&package, "2025-09");
+    assert_eq!(newer.text("problem.yaml"), config.replace("2023-07-draft", "2025-09"));
+    if have(&["cc"]) {
+        let legacy = Exported::new(&package, "legacy");
+        assert_eq!(legacy.text("submissions/run_time_error/crashing.c"), crashing);
+    }
+}

@@ -79,3 +79,12 @@ fn polygons_latex_loses_its_frame() {
     assert_eq!(exported.text(LATEX).trim_end(), expected);
     assert_eq!(exported.text("problem_statement/a.png"), "picture");
 }
+
+#[test]
+fn a_pdf_is_attached() {
+    let exported = Exported::new(problem("", &[("statement.pdf", "pages")]), "legacy");
+    assert!(exported.text(LATEX).contains("statement.pdf"));
+    for name in ["attachments/statement.pdf", "problem.pdf"] {
+        assert_eq!(exported.text(name), "pages");
+    }
+}

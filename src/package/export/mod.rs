@@ -22,7 +22,7 @@ use tree::Tree;
 pub use tree::check_free;
 
 use crate::error::{Error, Result};
-use crate::problem::{Checker, Format, Input, Problem, Protocol, Setup};
+use crate::problem::{Checker, Format, Input, Problem, Protocol, Setup, Solution};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Version {
@@ -47,7 +47,7 @@ pub struct Material<'a> {
     pub tests: Vec<Case>,
     /// One for each invalid output, if `Plan::keeps_invalid_outputs`.
     pub invalid_outputs: Vec<Case>,
-    /// By the solution's path, if `Plan::needs_outcomes`.
+    /// By the solution's path, where `Plan::needs_outcome`.
     pub outcomes: BTreeMap<&'a Path, Outcome>,
     pub time_was_inferred: bool,
     pub read: &'a dyn Fn(&Path) -> Result<Code>,
@@ -84,9 +84,9 @@ impl<'a> Plan<'a> {
         Ok(Self { problem, version, subtasks: Some(subtasks::of(problem, version)?) })
     }
 
-    /// Legacy calls a solution that passes any subtask accepted, so its folder depends on how it does.
-    pub fn needs_outcomes(&self) -> bool {
-        self.subtasks.is_some() && self.version == Version::Legacy && self.problem.has_points()
+    /// Whether the solution's folder depends on how it does.
+    pub fn needs_outcome(&self, solution: &Solution) -> bool {
+        self.subtasks.is_some() && submissions::needs_outcome(self.problem, self.version, solution)
     }
 
     pub fn keeps_invalid_outputs(&self) -> bool {

@@ -47,7 +47,10 @@ impl Package<'_> {
         match statement.zip(kind) {
             // DOMjudge shows only a problem.pdf, .html or .txt.
             Some((path, "pdf")) => {
-                self.tree.add_file(format!("{name}.pdf"), path);
+                // Neither problemtools nor BAPCtools takes a PDF for a statement.
+                let pointer = "The statement is attached as \\texttt{statement.pdf}.\n";
+                self.tree.add_bytes(format!("{name}.tex"), self.title() + pointer);
+                self.tree.add_file("attachments/statement.pdf", path);
                 self.tree.add_file("problem.pdf", path);
             }
             Some((path, "md")) => {

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Package;
 use super::programs::{Code, CodeFile};
 use super::tree::{is_safe_path, safe_name};
 use super::yaml::Yaml;
+use super::{Package, Version};
 use crate::error::{Error, Result};
-use crate::problem::{Expected, Solution};
+use crate::problem::{Expected, Problem, Solution};
 use crate::text;
 use crate::units::Score;
 use crate::verdict::Verdict;
@@ -61,9 +61,12 @@ impl Package<'_> {
         let scored = self.problem.has_points();
         let verdict = match solution.expected {
             Some(Expected::Verdict(Verdict::Ac)) => return Ok(ACCEPTED),
-            Some(_) if scored && self.is_legacy() => {
+            _ if needs_outcome(self.problem, self.version, solution) => {
                 let outcome = self.material.outcomes.get(solution.path.as_path());
-                match outcome.ok_or("it cannot be run here, and its folder depends on its score")? {
+                match outcome
+                    .ok_or("it cannot be run here, and its folder depends on how it does")?
+                {
+                    Outcome { verdict, .. } if !scored => *verdict,
                     Outcome { score, .. } if *score == self.full_score() => return no_folder(),
                     Outcome { score, .. } if *score > Score::ZERO => return Ok(PARTIAL),
                     Outcome { passes_a_group: true, .. } => return no_folder(),
@@ -127,6 +130,16 @@ impl Package<'_> {
             .for_each(|file| self.tree.add_bytes(format!("{own}/{}", file.name), file.bytes));
         Ok(())
     }
+}
+
+/// Legacy has no folder for a solution that may fail in any way, and calls one that passes a subtask accepted.
+pub fn needs_outcome(problem: &Problem, version: Version, solution: &Solution) -> bool {
+    version == Version::Legacy
+        && match solution.expected {
+            None | Some(Expected::Verdict(Verdict::Ac)) => false,
+            Some(Expected::Mixed) => must_fail(solution),
+            Some(_) => problem.has_points(),
+        }
 }
 
 fn must_fail(solution: &Solution) -> bool {

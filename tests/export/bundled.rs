@@ -54,12 +54,13 @@ fn bapctools_accepts_the_newer_format() {
             (format!("submissions/accepted/{solution}"), tempfile::tempdir().unwrap());
         let run = if is_thorough() { vec!["run"] } else { vec!["run", &solution] };
         for arguments in [vec!["validate", "--input"], run] {
+            // It remembers each problem's uuid in its configuration, and warns of a second copy.
             let mut bt = Command::new("bt");
             let ran = finish(
                 bt.args(arguments)
                     .arg("--no-bar")
                     .current_dir(&exported.path)
-                    .env("TMPDIR", scratch.path()),
+                    .envs(["TMPDIR", "XDG_CONFIG_HOME"].map(|name| (name, scratch.path()))),
             );
             assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
         }

@@ -246,11 +246,6 @@ impl Problem {
         self.scoring.has_points
     }
 
-    /// What all tests together can earn, or zero where that has no bound.
-    pub fn max_score(&self) -> Score {
-        self.scoring.nodes[0].most.unwrap_or_default()
-    }
-
     pub fn has_validator(&self) -> bool {
         !self.validators.is_empty()
     }

@@ -20,6 +20,7 @@ use crate::text;
 use crate::units::MIB;
 use crate::verdict::Verdict;
 
+const SHOWN_WARNINGS: usize = 3;
 const TRANSCRIPT_LINES_OF_ONE_TEST: usize = 100_000;
 const TRANSCRIPT_LINES_OF_EACH_TEST: usize = 200;
 
@@ -91,6 +92,10 @@ impl Run {
                 "this problem is not interactive, so there is no transcript",
             ));
         }
+
+        // Input validators have no say in a verdict.
+        let warnings = problem.warnings.iter().filter(|warning| !warning.starts_with("input_"));
+        warnings.take(SHOWN_WARNINGS).for_each(|warning| output::warn(&style::warning(warning)));
 
         let engine = self.machine.start_for(setting, &mut problem, &self.sources)?;
         let tests = select(&problem, &self.tests)?;

@@ -207,6 +207,7 @@ fn build_all<'p>(
     sources: &[Source],
     observe: Observer,
 ) -> (Result<Jury<'p>>, Vec<Result<Built>>) {
+    engine.foresee(sources);
     let paths =
         Jury::sources(problem, tests, Needs { answers: true, checking: true, validating: false });
     let order: Vec<usize> = (0..sources.len() + paths.len()).collect();

@@ -26,7 +26,7 @@ pub fn may_be_program(path: &Path, languages: &Languages) -> bool {
         "disabled",
     ];
     let is_other = path.extension().is_none_or(|own| OTHERS.iter().any(|other| own == *other));
-    path.is_dir()
+    (path.is_dir() && path.extension().is_none_or(|own| own != "disabled"))
         || !(is_other || languages.all().iter().any(|language| language.accompanies(path)))
 }
 

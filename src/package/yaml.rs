@@ -35,12 +35,15 @@ pub struct Yaml {
 
 impl Yaml {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::read_with(path, |bytes| bytes)
+        Self::read_with(path, Ok)
     }
 
     /// `prepare` may change the text before it is parsed.
-    pub fn read_with(path: &Path, prepare: impl FnOnce(Vec<u8>) -> Vec<u8>) -> Result<Self> {
-        let bytes = prepare(text::without_bom(error::read_limited(path, LARGEST)?));
+    pub fn read_with(
+        path: &Path,
+        prepare: impl FnOnce(Vec<u8>) -> Result<Vec<u8>>,
+    ) -> Result<Self> {
+        let bytes = prepare(text::without_bom(error::read_limited(path, LARGEST)?))?;
         Self::parse(&text::path(path), &String::from_utf8_lossy(&bytes))
     }
 
@@ -70,8 +73,8 @@ impl Yaml {
     }
 
     /// The same with every plain value changed.
-    pub fn with_texts(&self, change: &dyn Fn(&str) -> String) -> Self {
-        Self { value: self.value.with_texts(change), ..self.clone() }
+    pub fn with_texts(&self, change: &dyn Fn(&str) -> Result<String>) -> Result<Self> {
+        Ok(Self { value: self.value.with_texts(change)?, ..self.clone() })
     }
 
     fn child(&self, key: &str, value: Value) -> Self {
@@ -221,15 +224,16 @@ impl Yaml {
 }
 
 impl Value {
-    fn with_texts(&self, change: &dyn Fn(&str) -> String) -> Self {
-        match self {
+    fn with_texts(&self, change: &dyn Fn(&str) -> Result<String>) -> Result<Self> {
+        let pair = |(key, value): &(Self, Self)| Ok((key.clone(), value.with_texts(change)?));
+        Ok(match self {
             Self::Null => Self::Null,
-            Self::Text(text) => Self::Text(change(text).into()),
-            Self::List(items) => Self::List(items.iter().map(|it| it.with_texts(change)).collect()),
-            Self::Map(pairs) => Self::Map(
-                pairs.iter().map(|(key, it)| (key.clone(), it.with_texts(change))).collect(),
-            ),
-        }
+            Self::Text(text) => Self::Text(change(text)?.into()),
+            Self::List(items) => {
+                Self::List(items.iter().map(|it| it.with_texts(change)).collect::<Result<_>>()?)
+            }
+            Self::Map(pairs) => Self::Map(pairs.iter().map(pair).collect::<Result<_>>()?),
+        })
     }
 }
 

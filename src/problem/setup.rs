@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use super::Worth;
 use crate::compare::Comparison;
+use crate::error::{Error, Result};
+use crate::text;
 
+const MOST_GROWTH: usize = 8;
 /// The id that loaders give to Python 2, which only a user's own table of languages has.
 pub const PYTHON_2: &str = "python2";
 /// A jury program that has either of these files is built and run by them.
@@ -111,7 +114,8 @@ impl Building {
     }
 
     /// Unknown names stay as they are.
-    pub fn substitute(&self, mut rest: &[u8]) -> Vec<u8> {
+    pub fn substitute(&self, mut rest: &[u8]) -> Result<Vec<u8>> {
+        let most = rest.len() * MOST_GROWTH + 2048;
         let longest = self.constants.keys().map(String::len).max().unwrap_or(0);
         let mut filled = Vec::with_capacity(rest.len());
         while let Some(open) = memchr::memmem::find(rest, b"{{") {
@@ -121,6 +125,13 @@ impl Building {
                     self.constants.get_key_value(str::from_utf8(&inner[..close]).ok()?)
                 });
             match known {
+                Some((name, _)) if filled.len() > most => {
+                    let name = text::clip(name.as_bytes(), 60);
+                    return Err(Error::input(format!(
+                        "the constant `{name}` makes a text over {MOST_GROWTH} times as long"
+                    ))
+                    .remedy("shorten it in problem.yaml, or use it less"));
+                }
                 Some((name, value)) => {
                     filled.extend([&rest[..open], value.as_bytes()].concat());
                     rest = &inner[name.len() + 2..];
@@ -131,7 +142,7 @@ impl Building {
                 }
             }
         }
-        [&filled, rest].concat()
+        Ok([&filled, rest].concat())
     }
 }
 
@@ -143,6 +154,9 @@ mod tests {
     fn only_known_constants_are_replaced() {
         let constants = [("n", "5"), ("n.tex", "{{n}}")].map(|(a, b)| (a.into(), b.into())).into();
         let building = Building { constants, ..Building::default() };
-        assert_eq!(building.substitute(b"{{{n}}} {{m}} {{n.tex}} {{"), b"{5} {{m}} {{n}} {{");
+        assert_eq!(
+            building.substitute(b"{{{n}}} {{m}} {{n.tex}} {{").unwrap(),
+            b"{5} {{m}} {{n}} {{"
+        );
     }
 }

@@ -122,20 +122,7 @@ impl Worker<'_> {
     }
 
     /// Runs a generator or reference solution, which must succeed. `title` says which.
-    pub fn produce(
-        &mut self,
-        title: &str,
-        program: &Program,
-        arguments: &[String],
-        input: Option<&Path>,
-        limits: Limits,
-        sink: &mut dyn Write,
-    ) -> Result<()> {
-        let errand = Errand { program, arguments, input, limits, workplace: Workplace::default() };
-        self.perform(title, &errand, sink).map(drop)
-    }
-
-    /// The same, with files. Returns its working folder, if it had files or is to leave some.
+    /// Returns its working folder, if it had files or is to leave some.
     pub fn perform(
         &mut self,
         title: &str,

@@ -57,7 +57,7 @@ impl Source {
                 language.as_ref(),
             )?
         };
-        source.substitute(problem);
+        source.substitute(problem)?;
         let is_guessed = recipe.language.as_ref().is_none_or(|id| id == "python3");
         Ok(Self { name, origin: None, is_guessed, ..source })
     }
@@ -83,16 +83,17 @@ impl Source {
             origin: None,
             is_guessed: false,
         };
-        source.substitute(problem);
+        source.substitute(problem)?;
         Ok(source)
     }
 
-    fn substitute(&mut self, problem: &Problem) {
+    fn substitute(&mut self, problem: &Problem) -> Result<()> {
         if !problem.building.constants.is_empty() {
             for file in &mut self.files {
-                file.bytes = problem.building.substitute(&file.bytes);
+                file.bytes = problem.building.substitute(&file.bytes)?;
             }
         }
+        Ok(())
     }
 
     /// In the language as the format's own tools run it, since its problems count on that.
@@ -133,7 +134,7 @@ impl Source {
         let mut source = self.clone().with_usual_runtime(problem, languages);
         // In anyone else's source, `{{n}}` is code.
         if self.origin.as_ref().is_some_and(|path| problem.require_inside(path).is_ok()) {
-            source.substitute(problem);
+            source.substitute(problem)?;
         }
         let included = problem.building.included(family(&self.language));
         if !included.is_empty() {
@@ -151,7 +152,7 @@ impl Source {
             language.claims(name)
         })?;
         for file in &mut files {
-            file.bytes = problem.building.substitute(&file.bytes);
+            file.bytes = problem.building.substitute(&file.bytes)?;
         }
         if let Renaming(Some((laid, own))) = self.renaming.clone()
             && language.naming == Naming::Main

@@ -112,6 +112,13 @@ fn yaml_bombs_are_refused() {
 }
 
 #[test]
+fn constants_cannot_blow_a_file_up() {
+    let package =
+        Package::kattis(&format!("constants: {{a: {}}}", "x".repeat(1000))).cases("secret", "AC");
+    says(package.with("data/testdata.yaml", "#{{a}}\n".repeat(1000)).refusal(), "the constant `a`");
+}
+
+#[test]
 fn an_archive_cannot_reach_outside_and_its_errors_name_it() {
     let package = Package::empty();
     let (path, echo) = (package.outside("p.zip", ""), package.outside("echo.c", ECHO));

@@ -67,11 +67,14 @@ impl DataFolder {
 
     /// At any depth, in order.
     pub fn cases(&self) -> Vec<&Case> {
-        let of_entry = |entry| match entry {
-            &Entry::Folder(ref folder) => folder.cases(),
-            Entry::Case(case) => vec![&**case],
-        };
-        self.entries.iter().flat_map(of_entry).collect()
+        let mut cases = Vec::new();
+        for entry in &self.entries {
+            match entry {
+                Entry::Folder(folder) => cases.extend(folder.cases()),
+                Entry::Case(case) => cases.push(&**case),
+            }
+        }
+        cases
     }
 
     /// The same, each with the settings of the folder that holds it.

@@ -161,10 +161,7 @@ impl Reader<'_, '_> {
         self.warn_of_unknown(rule, FOLDER_KEYS);
         let inherited = self.inherit(rule, above)?;
         let config = rule.get("test_group.yaml").or(rule.get("testdata.yaml"));
-        let building = &self.package.config.building;
-        let config = config.with_texts(&|text| {
-            String::from_utf8_lossy(&building.substitute(text.as_bytes())).into()
-        });
+        let config = config.with_texts(&|text| self.with_constants(text))?;
         let mut folder = DataFolder { name, config, entries: Vec::new() };
         let included = rule
             .get("include")
@@ -205,6 +202,11 @@ impl Reader<'_, '_> {
         folder.sort();
         self.remember(key, folder.cases().into_iter().cloned().collect());
         Ok(folder)
+    }
+
+    fn with_constants(&self, text: &str) -> Result<String> {
+        let filled = self.package.config.building.substitute(text.as_bytes())?;
+        Ok(String::from_utf8_lossy(&filled).into_owned())
     }
 
     fn warn_of_unknown(&self, rule: &Yaml, known: &str) {
@@ -385,9 +387,9 @@ impl Reader<'_, '_> {
     }
 
     fn generated(&mut self, place: &Yaml, count: i64, inherited: &Inherited) -> Result<Input> {
-        let written =
-            self.package.config.building.substitute(place.as_text().unwrap_or_default().as_bytes());
-        let command = String::from_utf8_lossy(&written).replace("{count}", &count.to_string());
+        let command = self
+            .with_constants(place.as_text().unwrap_or_default())?
+            .replace("{count}", &count.to_string());
         let seed =
             seed(&[self.salt.unwrap_or_default(), &inherited.salt].concat(), count, &command);
         let words = shlex::split(&command).unwrap_or_default();

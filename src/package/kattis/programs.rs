@@ -50,8 +50,9 @@ impl<'a> Programs<'a> {
             .map(|file| file.path.as_path())
             .chain([path])
             .any(|it| self.is_python_2(it));
-        let recipe = Recipe { language: is_old.then(|| PYTHON_2.into()), entry: None, files };
-        self.building.recipes.entry(path.into()).insert_entry(recipe).into_mut()
+        let recipe = self.building.recipes.entry(path.into()).or_default();
+        *recipe = Recipe { language: is_old.then(|| PYTHON_2.into()), entry: None, files };
+        recipe
     }
 
     /// The same for a program of the jury's, which may also be a lone script.

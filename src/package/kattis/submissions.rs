@@ -20,17 +20,8 @@ const TLE: &[Verdict] = &[Tle, Ole];
 const RTE: &[Verdict] = &[Rte, Mle, Ole];
 const DOMJUDGE_FOLDERS: [&str; 4] =
     ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
-const KEYS: [&str; 9] = [
-    "language",
-    "entrypoint",
-    "authors",
-    "model_solution",
-    "permitted",
-    "required",
-    "score",
-    "message",
-    "use_for_time_limit",
-];
+const DEMAND_KEYS: [&str; 5] = ["permitted", "required", "score", "message", "use_for_time_limit"];
+const OTHER_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_solution"];
 
 pub(super) fn load(package: &Package, programs: &mut Programs) -> Result<Vec<Solution>> {
     let folder = package.folder;
@@ -65,15 +56,16 @@ pub(super) fn load(package: &Package, programs: &mut Programs) -> Result<Vec<Sol
                     .first_mut()
                     .filter(|_| pattern.written.trim_end_matches('/') == kind)
                 {
+                    _ if !DEMAND_KEYS.iter().any(|key| keys.has(key)) => {}
                     Some(default) => {
                         *default = demand(keys, Demand { overall: Vec::new(), ..default.clone() })?
                     }
-                    None if KEYS[4..].iter().any(|key| keys.has(key)) => {
-                        demands.push(demand(keys, Demand::default())?)
-                    }
-                    None => {}
+                    None => demands.push(demand(keys, Demand::default())?),
                 }
-                for (glob, keys) in keys.entries().filter(|(key, _)| !KEYS.contains(key)) {
+                for (glob, keys) in keys
+                    .entries()
+                    .filter(|(key, _)| !DEMAND_KEYS.contains(key) && !OTHER_KEYS.contains(key))
+                {
                     if !keys.is_map() {
                         folder.warn(format!("{}: this key is unknown, and ignored", keys.place()));
                         continue;

@@ -34,11 +34,10 @@ impl Members<'_> {
         if self.is_complete_group() { declared.or(of_tests) } else { of_tests.or(declared) }
     }
 
-    /// Under the policy `each-test`.
-    fn points_of(&self, test: &xml::Test) -> f64 {
+    /// Under the policy `each-test`, the points of a test that has none of its own.
+    fn share(&self) -> f64 {
         let is_itemised = self.tests.iter().any(|(_, test)| test.points.is_some());
-        let share = self.points().unwrap_or(0.0) / self.tests.len() as f64;
-        test.points.unwrap_or(if is_itemised { 0.0 } else { share })
+        self.points().filter(|_| !is_itemised).unwrap_or(0.0) / self.tests.len() as f64
     }
 }
 
@@ -82,10 +81,11 @@ impl Loader<'_> {
                 let rule = &mut problem.scoring.nodes[group.node].rule;
                 (rule.score, rule.stops) = (ScoreRule::Sum, false);
             }
+            let share = members.share();
             for &(number, test) in &members.tests {
                 let mut setup = Setup { is_sample: test.sample, ..(*group.setup).clone() };
                 if is_summed {
-                    setup.worth = Worth { accepted: members.points_of(test), ..setup.worth };
+                    setup.worth = Worth { accepted: test.points.unwrap_or(share), ..setup.worth };
                 }
                 let input = match self.data(&testset.input_path_pattern, number)? {
                     Some(path) => Input::File(path),

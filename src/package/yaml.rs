@@ -67,7 +67,10 @@ impl Yaml {
     }
 
     /// A map of plain values, from a file that is not YAML.
-    pub fn of_pairs<'a>(file: &str, pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+    pub fn of_pairs<'a>(
+        file: &str,
+        pairs: impl Iterator<Item = (impl Into<Arc<str>>, &'a str)>,
+    ) -> Self {
         let pairs = pairs.map(|(key, value)| (Value::Text(key.into()), Value::Text(value.into())));
         Self { value: Value::Map(pairs.collect()), file: file.into(), keys: String::new() }
     }

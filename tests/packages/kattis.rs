@@ -191,7 +191,7 @@ fn a_missing_time_limit_is_inferred_remembered_and_overridden() {
 fn a_domjudge_zip_takes_its_name_and_limit_from_the_ini_file() {
     needs!("gcc");
     let files = [
-        ("wrapper/domjudge-problem.ini", "\u{feff}name = \"A; B\"\r\ntimelimit='0.25'\r\n"),
+        ("wrapper/domjudge-problem.ini", "\u{feff}name = \"A; B\"\rTimeLimit='0.25'\r\n"),
         ("wrapper/data/secret/1.in", "a"),
         ("wrapper/data/secret/1.ans", "a"),
         ("__MACOSX/._wrapper", ""),

@@ -127,13 +127,17 @@ fn read_ini(folder: &Folder) -> Result<Yaml> {
     let Some(path) = folder.find(DOMJUDGE_MANIFEST)? else { return Ok(Yaml::default()) };
     let bytes = text::without_bom(error::read_limited(&path, MIB)?);
     let source = String::from_utf8_lossy(&bytes);
-    let pairs = source.lines().filter_map(|line| line.split_once('=')).map(|(key, value)| {
-        let value = value.trim();
-        let quoted = ['"', '\'']
-            .iter()
-            .find_map(|quote| Some(value.strip_prefix(*quote)?.rsplit_once(*quote)?.0));
-        (key.trim(), quoted.unwrap_or_else(|| value.split(';').next().unwrap_or(value).trim()))
-    });
+    let pairs =
+        source.split(['\n', '\r']).filter_map(|line| line.split_once('=')).map(|(key, value)| {
+            let value = value.trim();
+            let quoted = ['"', '\'']
+                .iter()
+                .find_map(|quote| Some(value.strip_prefix(*quote)?.rsplit_once(*quote)?.0));
+            (
+                key.trim().to_lowercase(),
+                quoted.unwrap_or_else(|| value.split(';').next().unwrap_or(value).trim()),
+            )
+        });
     Ok(Yaml::of_pairs(&text::path(&path), pairs.filter(|(_, value)| !value.is_empty())))
 }
 

@@ -90,6 +90,8 @@ async function refresh() {
       glide(() => (updated = all("[data-live]").map((region) => update(region, page.getElementById(region.id)))));
       decorate();
       if (updated.every(Boolean)) [stamp, pause] = [goal, 200];
+    } else if (reply.status < 500) {
+      stamp = goal;
     }
   } catch {
     // The stream notices an outage too, and says so.

@@ -1,3 +1,192 @@
-use crate::harness::Bench;
+//! A large contest's board under load, while judging goes on.
 
-pub fn measure(_bench: &Bench) {}
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::harness::{Bench, Target, peer, show_result, show_time};
+
+const TEAMS: usize = 1000;
+const PROBLEMS: usize = 15;
+const SUBMISSIONS: usize = 50_000;
+const CLIENTS: usize = 200;
+const LOAD: Duration = Duration::from_secs(15);
+
+pub fn measure(bench: &Bench) {
+    if !bench.wants("contest board") || peer("gcc").is_none() {
+        return;
+    }
+    let problems: Vec<String> = (0..PROBLEMS).map(|number| format!("p{number}")).collect();
+    for problem in &problems {
+        bench.write(&format!("contest/{problem}/1.in"), "\n");
+        bench.write(&format!("contest/{problem}/1.ans"), "1\n");
+    }
+    let start = jiff::Timestamp::now().as_second() - 4 * 3600;
+    let keys = format!(
+        "start = {}\nduration = '5h'\nproblems = {problems:?}\nlanguages = ['c']\n\
+         accounts = 'accounts.csv'\nsubmissions_per_minute = 100000",
+        jiff::Timestamp::from_second(start).unwrap()
+    );
+    bench.write("contest/contest.toml", keys);
+    bench.write("contest/accounts.csv", "username,password\nbusy,busy-password\n");
+    drop(Server::start(bench));
+    let database = rusqlite::Connection::open(bench.path("contest/judge-data/contest.db")).unwrap();
+    database.execute_batch(&history(start * 1000)).unwrap();
+
+    let server = Server::start(bench);
+    let (cookie, csrf) = server.log_in();
+    let end = Instant::now() + LOAD;
+    let mut waits: Vec<f64> = std::thread::scope(|scope| {
+        scope.spawn(|| server.keep_submitting(&cookie, &csrf, end));
+        let clients: Vec<_> =
+            (0..CLIENTS).map(|_| scope.spawn(|| server.keep_reading(&cookie, end))).collect();
+        clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
+    });
+    waits.sort_by(f64::total_cmp);
+    let sql = "SELECT count(*) FROM judgings WHERE worker = 'local' AND verdict = 'AC'";
+    let judged: usize = database.query_row(sql, [], |row| row.get(0)).unwrap();
+    println!(
+        "  {TEAMS} teams, {PROBLEMS} problems, {SUBMISSIONS} submissions; {CLIENTS} clients that never pause"
+    );
+    println!("  {} whole boards, and {judged} more submissions judged, in {LOAD:?}", waits.len());
+    assert!(judged > 0, "nothing was judged meanwhile");
+    show_time("median wait for the board", waits[waits.len() / 2]);
+    show_result(
+        "99th percentile",
+        waits[waits.len() * 99 / 100] * 1000.0,
+        "ms",
+        Target::AtMost(100.0),
+    );
+    show_result(
+        "the server's peak resident memory",
+        server.peak_mebibytes(),
+        "MiB",
+        Target::AtMost(300.0),
+    );
+}
+
+/// Teams and judged submissions, spread evenly but without a pattern over four hours.
+fn history(start: i64) -> String {
+    let numbers = |count: usize| {
+        format!("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})")
+    };
+    let scattered = |salt: u32| format!("((i * i % 1000003 * {salt} + i) % 999983)");
+    let (teams, submissions) = (numbers(TEAMS - 1), numbers(SUBMISSIONS));
+    let [team, problem, verdict] = [7919, 104_729, 15_485_863].map(scattered);
+    format!(
+        "BEGIN;
+         {teams} INSERT INTO accounts SELECT 't' || i, 't' || i, 'University team ' || i, 'team', '', 0, 0, 0 FROM n;
+         {submissions} INSERT INTO submissions SELECT i, 't' || (1 + {team} % ({TEAMS} - 1)), 'p' || ({problem} % {PROBLEMS}),
+             'c', {start} + i * 14400000 / {SUBMISSIONS}, 'contest', i, 0, 0 FROM n;
+         {submissions} INSERT INTO judgings SELECT i, i, NULL, iif({verdict} % 5 = 0, 'AC', 'WA'), 100, 100, '{{}}', 0, 0, '' FROM n;
+         COMMIT;"
+    )
+}
+
+struct Server {
+    process: Child,
+    address: String,
+}
+
+impl Server {
+    fn start(bench: &Bench) -> Self {
+        let mut command = bench.judge();
+        command.args(["serve", "contest", "--json", "--listen", "127.0.0.1:0"]);
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut welcome = String::new();
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut welcome).unwrap();
+        Self { process, address: between(&welcome, "http://", "/").into() }
+    }
+
+    fn connect(&self) -> Connection {
+        Connection {
+            stream: BufReader::new(TcpStream::connect(&self.address).unwrap()),
+            body: Vec::new(),
+        }
+    }
+
+    /// The cookie's header, and the forms' token.
+    fn log_in(&self) -> (String, String) {
+        let mut connection = self.connect();
+        let head = connection.ask("POST /login", "", "username=busy&password=busy-password");
+        let cookie = format!("cookie: {}\r\n", between(&head, "set-cookie: ", ";"));
+        connection.ask("GET /", &cookie, "");
+        (
+            cookie,
+            between(str::from_utf8(&connection.body).unwrap(), "name=\"csrf\" value=\"", "\"")
+                .into(),
+        )
+    }
+
+    /// Each program differs, so each is compiled.
+    fn keep_submitting(&self, cookie: &str, csrf: &str, end: Instant) {
+        let mut connection = self.connect();
+        for number in (0..).take_while(|_| Instant::now() < end) {
+            let source = format!("int+puts(const+char*);int+main(){{puts(\"1\");}}//{number}");
+            let form =
+                format!("csrf={csrf}&problem=p{}&language=c&source={source}", number % PROBLEMS);
+            assert!(connection.ask("POST /submit", cookie, &form).starts_with("HTTP/1.1 303"));
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    /// The seconds that each board took, as a logged-in browser asks for it.
+    fn keep_reading(&self, cookie: &str, end: Instant) -> Vec<f64> {
+        let (mut connection, headers) =
+            (self.connect(), format!("{cookie}accept-encoding: gzip\r\n"));
+        let mut waits = Vec::new();
+        while Instant::now() < end {
+            let began = Instant::now();
+            assert!(connection.ask("GET /scoreboard", &headers, "").starts_with("HTTP/1.1 200"));
+            waits.push(began.elapsed().as_secs_f64());
+        }
+        let page =
+            std::io::read_to_string(flate2::read::GzDecoder::new(&connection.body[..])).unwrap();
+        assert_eq!(page.matches("<tr data-team").count(), TEAMS);
+        waits
+    }
+
+    fn peak_mebibytes(&self) -> f64 {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        between(&status, "VmHWM:", "kB").trim().parse::<f64>().unwrap() / 1024.0
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
+
+/// The least HTTP client, since it shares the machine with the server.
+struct Connection {
+    stream: BufReader<TcpStream>,
+    body: Vec<u8>,
+}
+
+impl Connection {
+    /// Returns the reply's head, and keeps its body.
+    fn ask(&mut self, request: &str, headers: &str, form: &str) -> String {
+        let about = format!(
+            "content-type: application/x-www-form-urlencoded\r\ncontent-length: {}",
+            form.len()
+        );
+        let request =
+            format!("{request} HTTP/1.1\r\nhost: bench\r\n{headers}{about}\r\n\r\n{form}");
+        self.stream.get_mut().write_all(request.as_bytes()).unwrap();
+        let mut head = String::new();
+        while self.stream.read_line(&mut head).unwrap() > 2 {}
+        self.body.resize(between(&head, "content-length: ", "\r").parse().unwrap(), 0);
+        self.stream.read_exact(&mut self.body).unwrap();
+        head
+    }
+}
+
+fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
+    text.split_once(before)
+        .and_then(|(_, rest)| rest.split(after).next())
+        .unwrap_or_else(|| panic!("no {before} in {text}"))
+}

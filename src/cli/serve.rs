@@ -182,8 +182,11 @@ impl Serve {
             [] => "For a lost password, start again with --reset-password USERNAME.\n".into(),
             _ => "Keep this: a password is shown only once. Slips to print are on the jury's Accounts page.\n".into(),
         });
-        let reach =
-            if address.ip().is_loopback() { " (this machine only; see --listen)" } else { "" };
+        let reach = match address.ip() {
+            ip if ip.is_loopback() => " (this machine only; see --listen)",
+            ip if ip.is_unspecified() => " (any address of this machine: `hostname -I` lists them)",
+            _ => "",
+        };
         lines.push(format!("Serving on {}{reach}\n", style::paint(style::HELP.bold(), url)));
         output::print(&lines.join("\n"))
     }

@@ -15,6 +15,8 @@ use crate::text;
 use crate::units::{MIB, Score};
 
 const LONGEST_LINE: u64 = 256 * MIB;
+/// A feed has only whole scores, of which the best counts.
+static NO_SUBTASKS: BTreeMap<String, Score> = BTreeMap::new();
 
 #[derive(Deserialize)]
 struct Event {
@@ -76,8 +78,6 @@ struct Entrant {
     display_name: Option<String>,
     hidden: Option<bool>,
     group_ids: Option<Vec<String>>,
-    /// Our own addition: minutes that the jury added.
-    extra_penalty: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -96,9 +96,6 @@ struct Judgement {
     /// DOMjudge's word for `current`.
     valid: Option<bool>,
     score: Option<Score>,
-    /// Our own addition, since the best result on each subtask counts.
-    #[serde(default)]
-    subtask_scores: BTreeMap<String, Score>,
 }
 
 /// Objects by id, each with the number of its first appearance.
@@ -253,7 +250,7 @@ impl Feed {
         let teams = teams.map(|(id, team)| Team {
             id: id.clone(),
             name: team.display_name.as_ref().or(team.name.as_ref()).unwrap_or(id).clone(),
-            extra_penalty: team.extra_penalty.unwrap_or(0),
+            extra_penalty: 0,
         });
         // Of several judgements, the newest counts.
         let current = self
@@ -286,7 +283,7 @@ impl Feed {
             && contest.main_scoreboard_group_id.as_ref().is_none_or(|main| groups.contains(main))
     }
 
-    fn mark<'a>(&self, judgement: &'a Judgement, problem: &str, is_ioi: bool) -> Option<Mark<'a>> {
+    fn mark(&self, judgement: &Judgement, problem: &str, is_ioi: bool) -> Option<Mark<'static>> {
         let verdict = judgement
             .judgement_type_id
             .as_deref()
@@ -300,7 +297,7 @@ impl Feed {
             solved: is_accepted && full.is_none_or(|full| score >= full),
             penalised: kind.and_then(|kind| kind.penalty).unwrap_or(verdict != "CE"),
             score,
-            subtasks: &judgement.subtask_scores,
+            subtasks: &NO_SUBTASKS,
         })
     }
 }

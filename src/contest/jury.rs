@@ -151,7 +151,10 @@ impl<'a> Edit<'a> {
         let to = message.to.as_deref().unwrap_or("everybody");
         self.log(
             &author.username,
-            format!("wrote to {to}: {}", text::clip(message.text.as_bytes(), 100)),
+            format!(
+                "wrote to {to}: {}",
+                text::clip(message.text.lines().last().unwrap_or_default().as_bytes(), 100)
+            ),
         );
         self.changes.push(Change::Clarification(message.clone()));
         message

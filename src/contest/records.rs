@@ -72,6 +72,8 @@ pub struct Account {
     pub disqualified: bool,
     /// Minutes that the jury added or took off.
     pub extra_penalty: i64,
+    /// It registered after the end, to practise.
+    pub is_guest: bool,
 }
 
 impl Account {
@@ -80,7 +82,7 @@ impl Account {
     }
 
     pub fn competes(&self) -> bool {
-        self.role == Role::Team && !self.disqualified
+        self.role == Role::Team && !self.disqualified && !self.is_guest
     }
 }
 
@@ -116,7 +118,7 @@ pub struct Submission {
     pub balloon_delivered: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct SourceFile {
     /// A bare name, with no folder.
     pub name: String,

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::clock::Phase;
 use super::edit::Edit;
 use super::ledger::{Change, username_key};
 use super::records::{Account, Role};
-use super::refusal::{Granted, Ground, no_such};
+use super::refusal::{Granted, Ground};
 use super::{is_valid_id, password};
 use crate::error::{Error, Result};
 use crate::spreadsheet::{Sheet, same_heading};
@@ -205,10 +206,7 @@ impl Edit<'_> {
                 self.changes.push(Change::Account(account));
             }
         }
-        Ground::Conflict.unless(
-            ids.len() <= MOST_ACCOUNTS,
-            format!("A contest may have {MOST_ACCOUNTS} accounts."),
-        )?;
+        check_room(ids.len())?;
         Ground::Conflict.unless(
             !had_admin || !admins.is_empty(),
             "That would leave the contest without an admin.",
@@ -222,17 +220,27 @@ impl Edit<'_> {
         Ground::Forbidden.unless(self.ledger.contest.registration, "Registration is closed.")?;
         Ground::Conflict
             .unless(self.ledger.account_named(&username).is_none(), "That username is taken.")?;
-        let name = username_key(name.as_ref().unwrap_or(&username));
+        let name = username_key(name.as_deref().unwrap_or(default_name(&username)));
         let is_new = self.ledger.accounts.values().all(|other| username_key(&other.name) != name);
         Ground::Conflict.unless(is_new, "That team name is taken.")?;
-        let entry = Entry { role: Some(Role::Team), ..enrolment.entry };
-        self.enrol(&username, vec![Enrolment { entry, ..enrolment }])?;
-        let added = self.changes.iter().find_map(|change| match change {
-            Change::Account(account) => Some(account.id.clone()),
-            _ => None,
-        });
-        added.ok_or_else(|| no_such("account"))
+        let mut ids: HashSet<String> = self.ledger.accounts.keys().cloned().collect();
+        check_room(ids.len() + 1)?;
+        let account = new_account(&username, &mut ids);
+        let id = account.id.clone();
+        self.changes.push(Change::Account(Account {
+            name: enrolment.entry.name.unwrap_or(account.name),
+            password_hash: enrolment.secret.map(|(_, hash)| hash).unwrap_or_default(),
+            is_guest: self.ledger.contest.clock.phase(self.now) == Phase::Over,
+            ..account
+        }));
+        self.log(&username, "registered");
+        Ok(id)
     }
+}
+
+fn check_room(accounts: usize) -> Granted<()> {
+    Ground::Conflict
+        .unless(accounts <= MOST_ACCOUNTS, format!("A contest may have {MOST_ACCOUNTS} accounts."))
 }
 
 /// An enrolment that gives the account a new, generated password.
@@ -250,10 +258,16 @@ fn new_account(username: &str, ids: &mut HashSet<String>) -> Account {
     Account {
         id,
         username: username.into(),
-        name: username.split('@').find(|part| !part.is_empty()).unwrap_or(username).into(),
+        name: default_name(username).into(),
         role: Role::Team,
         password_hash: String::new(),
         disqualified: false,
         extra_penalty: 0,
+        is_guest: false,
     }
+}
+
+/// Names are public too.
+fn default_name(username: &str) -> &str {
+    username.split('@').find(|part| !part.is_empty()).unwrap_or(username)
 }

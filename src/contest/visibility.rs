@@ -151,6 +151,8 @@ impl<'a> View<'a> {
     /// The part of a report that this viewer may read. Its author gets the compiler's message, the
     /// subtasks' scores, and the tests of a trial run, which are samples.
     pub fn report(&self, submission: &Submission, mut report: Report) -> Report {
+        // Under ICPC rules, judging stops before the subtasks are known.
+        report.subtasks.retain(|_| self.is_ioi() && submission.purpose != Purpose::Trial);
         if self.is_jury() {
             return report;
         }
@@ -161,7 +163,6 @@ impl<'a> View<'a> {
         if outcome.verdict != Verdict::Ce {
             report.message.clear();
         }
-        report.subtasks.retain(|_| self.is_ioi() && !is_trial);
         report.tests.retain(|_| is_trial);
         for test in &mut report.tests {
             test.exhibits.retain(|exhibit| exhibit.kind != ExhibitKind::InteractorInput);

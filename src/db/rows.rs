@@ -17,10 +17,10 @@ pub fn save(connection: &Connection, change: &Change) -> Result<()> {
     };
     match change {
         Change::Contest(contest) => run("REPLACE INTO contest VALUES (1, ?)", params![json(contest)?]),
-        Change::Account(Account { id, username, name, role, password_hash, disqualified, extra_penalty }) => run(
-            "INSERT INTO accounts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE
+        Change::Account(Account { id, username, name, role, password_hash, disqualified, extra_penalty, is_guest }) => run(
+            "INSERT INTO accounts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE
              SET name = ?3, role = ?4, password_hash = ?5, disqualified = ?6, extra_penalty = ?7",
-            params![id, username, name, word(role)?, password_hash, disqualified, extra_penalty],
+            params![id, username, name, word(role)?, password_hash, disqualified, extra_penalty, is_guest],
         ),
         Change::Session(Session { key, account, expires }) => {
             run("INSERT INTO sessions VALUES (?, ?, ?)", params![key, account, expires])
@@ -84,6 +84,7 @@ pub fn load(connection: &Connection) -> Result<Ledger> {
             password_hash: row.get("password_hash")?,
             disqualified: row.get("disqualified")?,
             extra_penalty: row.get("extra_penalty")?,
+            is_guest: row.get("is_guest")?,
         }))
     })?;
     table("sessions", |row| {

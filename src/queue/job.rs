@@ -1,7 +1,5 @@
 //! One judging, as any worker carries it out.
 
-use serde::{Deserialize, Serialize};
-
 use crate::contest::problems::tests_of;
 use crate::contest::records::SourceFile;
 use crate::error::{Doing, Result};
@@ -14,7 +12,6 @@ use crate::text;
 pub(super) const NO_PROBLEM: &str = "its problem is no longer in the contest";
 const TRIAL_DIALOGUE_LINES: usize = 100;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub judging: u64,
     pub submission: u64,
@@ -35,6 +32,7 @@ impl Job {
             all: self.is_trial,
             transcript: self.is_trial.then_some(TRIAL_DIALOGUE_LINES),
             explain: true,
+            verdict_only: !self.needs_score && !self.is_trial,
             ..Options::default()
         };
         Ok(grade::grade_on(worker, problem, &tests_of(problem, self.is_trial), &source, options))

@@ -1,11 +1,10 @@
 //! Judging on this machine.
 
 use std::collections::BTreeMap;
-use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::runtime::Handle;
 
@@ -34,16 +33,6 @@ pub fn try_languages(engine: &Engine, languages: &[Arc<Language>]) -> Vec<Result
     })
 }
 
-/// Rounds of a fixed loop in a second, at best.
-pub fn speed() -> f64 {
-    let round = |_| {
-        let began = Instant::now();
-        (0..200_000).fold(1u64, |x, _| black_box((x ^ x >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15)));
-        began.elapsed()
-    };
-    1.0 / (0..10).map(round).min().unwrap_or_default().as_secs_f64().max(1e-9)
-}
-
 impl Profile {
     pub fn of_this_machine(
         name: &str,
@@ -52,7 +41,7 @@ impl Profile {
         toolchains: BTreeMap<String, String>,
     ) -> Self {
         let (tier, slots) = (engine.sandbox.tier(), slots.min(engine.workers()));
-        Self { name: name.into(), tier, toolchains, slots, speed: speed() }
+        Self { name: name.into(), tier, toolchains, slots }
     }
 }
 

@@ -9,8 +9,6 @@ pub mod local;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
-use serde::{Deserialize, Serialize};
-
 pub use job::{Job, source_of};
 
 use crate::contest::clock::{self, Millis};
@@ -27,7 +25,7 @@ use crate::sandbox::Tier;
 use crate::verdict::Verdict;
 
 /// A machine that judges.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Profile {
     pub name: String,
     pub tier: Tier,
@@ -35,8 +33,6 @@ pub struct Profile {
     pub toolchains: BTreeMap<String, String>,
     /// Jobs that it runs at once.
     pub slots: usize,
-    /// From [`local::speed`]; only the ratios between workers mean anything.
-    pub speed: f64,
 }
 
 #[derive(Clone)]

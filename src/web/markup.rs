@@ -68,10 +68,11 @@ pub fn math(formula: &str, is_display: bool) -> String {
         pulldown_latex::push_mathml(&mut html, events, config).ok().map(|()| html)
     };
     // A macro could expand for ever.
-    let is_safe = formula.len() <= LONGEST_FORMULA
-        && !["def", "\\let", "newcommand"]
-            .iter()
-            .any(|word| formula.contains(word) && formula.contains('\\'));
+    let defines = |command: &str| {
+        let name = command.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+        ["def", "let", "command"].iter().any(|ending| name.ends_with(ending)) && name != "bullet"
+    };
+    let is_safe = formula.len() <= LONGEST_FORMULA && !formula.split('\\').skip(1).any(defines);
     let rendered = is_safe.then(|| std::panic::catch_unwind(render).ok().flatten()).flatten();
     rendered.unwrap_or_else(|| format!("<code>{}</code>", escape(formula)))
 }

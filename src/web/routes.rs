@@ -1,4 +1,4 @@
-//! Every route, with the least role that it takes. `docs/organisers.md` lists them too.
+//! Every route, with the least role that it takes.
 
 use std::sync::Arc;
 

@@ -12,7 +12,8 @@ CREATE TABLE accounts (
     role TEXT NOT NULL,
     password_hash TEXT NOT NULL,
     disqualified INTEGER NOT NULL,
-    extra_penalty INTEGER NOT NULL
+    extra_penalty INTEGER NOT NULL,
+    is_guest INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE sessions (

@@ -67,7 +67,9 @@ pub fn end(visit: &Visit) -> Reply {
 }
 
 pub fn thaw(visit: &Visit) -> Reply {
-    visit.act(HOME, |edit, actor| edit.thaw(actor))
+    // The resolver is on the projector, where the jury's page must not appear.
+    let then = if visit.fields.is_yes("on_stage") { "/scoreboard/projector" } else { HOME };
+    visit.act(then, |edit, actor| edit.thaw(actor))
 }
 
 pub fn finalize(visit: &Visit) -> Reply {

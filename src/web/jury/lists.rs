@@ -100,16 +100,6 @@ struct Queue<'a> {
 }
 
 impl Queue<'_> {
-    fn percent_of_fastest(&self, worker: &Profile) -> String {
-        let fastest = self
-            .activity
-            .workers
-            .values()
-            .map(|other| other.speed)
-            .fold(f64::MIN_POSITIVE, f64::max);
-        format!("{:.0}%", 100.0 * worker.speed / fastest)
-    }
-
     fn busy(&self, worker: &Profile) -> usize {
         self.activity.claims.values().filter(|claim| claim.worker == worker.name).count()
     }

@@ -1,0 +1,174 @@
+//! Every route with every role, and the guards around forms and logins.
+
+use std::collections::BTreeSet;
+
+use crate::common::{checkout, have};
+use crate::server::{Client, RIGHT, Reply, Server, between, contest};
+
+/// The method, the route, and the status for the public, a team, a judge and an admin. The posts
+/// are empty, and come in an order that leaves the others' status alone.
+const ROUTES: &[(&str, &str, [u16; 4])] = &[
+    ("GET", "/", [200; 4]),
+    ("GET", "/assets/{name}", [200; 4]),
+    ("GET", "/events", [200; 4]),
+    ("GET", "/login", [200; 4]),
+    ("POST", "/login", [401; 4]),
+    ("GET", "/register", [404; 4]),
+    ("POST", "/register", [403; 4]),
+    ("GET", "/problems/{problem}", [200; 4]),
+    ("GET", "/problems/{problem}/files/{name}", [200; 4]),
+    ("GET", "/scoreboard", [200; 4]),
+    ("GET", "/scoreboard/projector", [200; 4]),
+    ("GET", "/scoreboard.csv", [200; 4]),
+    ("GET", "/scoreboard.html", [200; 4]),
+    ("GET", "/clarifications", [200; 4]),
+    ("POST", "/clarifications", [401, 400, 403, 403]),
+    ("GET", "/submit", [303, 200, 200, 200]),
+    ("POST", "/submit", [401, 400, 400, 400]),
+    ("GET", "/submissions", [303, 200, 200, 200]),
+    ("GET", "/submissions/{id}", [303, 404, 200, 200]),
+    ("GET", "/submissions/{id}/files/{number}", [303, 404, 200, 200]),
+    ("GET", "/jury", [303, 403, 200, 200]),
+    ("POST", "/jury/announce", [401, 403, 400, 400]),
+    ("POST", "/jury/clarifications/{id}/answer", [401, 403, 400, 400]),
+    ("GET", "/jury/scoreboard", [303, 403, 200, 200]),
+    ("GET", "/jury/scoreboard.csv", [303, 403, 200, 200]),
+    ("GET", "/jury/scoreboard.html", [303, 403, 200, 200]),
+    ("GET", "/jury/submissions", [303, 403, 200, 200]),
+    ("POST", "/jury/submissions/{id}/ignore", [401, 403, 303, 303]),
+    ("GET", "/jury/queue", [303, 403, 200, 200]),
+    ("GET", "/jury/log", [303, 403, 200, 200]),
+    ("GET", "/jury/balloons", [303, 403, 200, 200]),
+    ("POST", "/jury/balloons/{id}", [401, 403, 303, 303]),
+    ("POST", "/jury/problems/{problem}/reload", [401, 403, 200, 200]),
+    ("POST", "/jury/rejudges", [401, 403, 400, 400]),
+    ("GET", "/jury/rejudges/{id}", [303, 403, 200, 200]),
+    ("POST", "/jury/rejudges/{id}/apply", [401, 403, 303, 409]),
+    ("POST", "/jury/rejudges/{id}/cancel", [401, 403, 409, 409]),
+    ("POST", "/jury/start", [401, 403, 403, 409]),
+    ("POST", "/jury/extend", [401, 403, 403, 400]),
+    ("POST", "/jury/end", [401, 403, 403, 303]),
+    ("GET", "/jury/resolver", [303, 403, 200, 200]),
+    ("POST", "/jury/thaw", [401, 403, 403, 409]),
+    ("POST", "/jury/finalize", [401, 403, 403, 409]),
+    ("POST", "/jury/backup", [401, 403, 403, 200]),
+    ("GET", "/jury/accounts", [303, 403, 403, 200]),
+    ("POST", "/jury/accounts", [401, 403, 403, 400]),
+    ("POST", "/jury/accounts/{account}/reset", [401, 403, 403, 303]),
+    ("POST", "/jury/accounts/{account}/disqualify", [401, 403, 403, 303]),
+    ("POST", "/jury/accounts/{account}/penalty", [401, 403, 403, 400]),
+    ("GET", "/jury/slips", [303, 403, 403, 200]),
+    ("POST", "/jury/slips/forget", [401, 403, 403, 303]),
+    ("POST", "/logout", [401, 303, 303, 303]),
+];
+
+fn filled(route: &str) -> String {
+    let name = if route.starts_with("/assets") { "style.css" } else { "1.in" };
+    let values = [
+        ("{name}", name),
+        ("{problem}", "sum"),
+        ("{id}", "1"),
+        ("{number}", "1"),
+        ("{account}", "ada"),
+    ];
+    values.iter().fold(route.into(), |path, (hole, value)| path.replace(hole, value))
+}
+
+/// Every path that can be read, but for the endless stream.
+pub fn readable_paths() -> Vec<String> {
+    let readable =
+        ROUTES.iter().filter(|(method, route, _)| *method == "GET" && *route != "/events");
+    readable.map(|(_, route, _)| filled(route)).collect()
+}
+
+#[test]
+fn the_table_has_every_route() {
+    let source = std::fs::read_to_string(checkout("src/web/routes.rs")).unwrap();
+    let route = |rest: &str| {
+        let (path, handler) = rest.split_once('"').unwrap();
+        format!("{} /{path}", between(handler, "(", ",").trim())
+    };
+    let served: BTreeSet<String> = source.split("\"/").skip(1).map(route).collect();
+    assert_eq!(
+        served,
+        ROUTES.iter().map(|(method, route, _)| format!("{method} {route}")).collect()
+    );
+}
+
+#[test]
+fn every_route_answers_each_role_as_it_should() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let folder = contest("");
+    let server = Server::running(&folder);
+    let clients =
+        [server.visitor(), server.client("bob"), server.client("jo"), server.client("root")];
+    let ada = server.client("ada");
+    ada.verdict(&ada.submit(RIGHT));
+    ada.act("/clarifications", &[("text", "Why?")]);
+    clients[2].rejudge("scope", "all");
+    assert_eq!(clients[1].get("/events?board=jury").status, 404);
+
+    for path in readable_paths().iter().filter(|path| !path.ends_with(".csv")) {
+        assert!(!clients[3].get(path).text.contains("Ada <b>"), "a name is markup in {path}");
+    }
+
+    for &(method, route, expected) in ROUTES {
+        let path = filled(route);
+        let statuses = clients.each_ref().map(|client| {
+            if method == "GET" {
+                let reply = client.reading(&path).call().unwrap();
+                assert!(reply.headers().contains_key("content-security-policy"), "{path}");
+                assert_eq!(reply.headers()["x-content-type-options"], "nosniff");
+                return reply.status().as_u16();
+            }
+            let from_elsewhere = client.posting(&path).header("origin", "http://127.0.0.1:1");
+            let status = Reply::of(from_elsewhere.send_form([("csrf", &client.csrf)])).status;
+            assert!(
+                status == 403 || client.cookie.is_empty() && status == 401,
+                "{path} from another site"
+            );
+            if !client.cookie.is_empty() && route != "/login" {
+                let with_another_token = Client { csrf: ada.csrf.clone(), ..client.clone() };
+                assert_eq!(
+                    with_another_token.post(&path, &[]).status,
+                    403,
+                    "{path} without its token"
+                );
+            }
+            client.post(&path, &[]).status
+        });
+        assert_eq!(statuses, expected, "{method} {route}");
+    }
+    assert_eq!(clients[3].get("/jury").status, 303, "a cookie is worthless after logging out");
+}
+
+#[test]
+fn logins_are_guarded() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let folder = contest("");
+    let server = Server::running(&folder);
+    let log_in = |password: &str, next: &str, header: (&str, &str)| {
+        let fields = [("username", " ADA"), ("password", password), ("next", next)];
+        Reply::of(server.visitor().posting("/login").header(header.0, header.1).send_form(fields))
+    };
+    let plain = ("accept", "*/*");
+    let reply = log_in("ada-password", "/submit", plain);
+    assert!(reply.header("set-cookie").ends_with("HttpOnly; SameSite=Lax"));
+    assert_eq!(reply.header("location"), "/submit");
+    for elsewhere in ["//127.0.0.1:1", "/\\127.0.0.1:1", "http://127.0.0.1:1"] {
+        let reply = log_in("ada-password", elsewhere, ("x-forwarded-proto", "https"));
+        assert!(reply.header("set-cookie").ends_with("; Secure"));
+        assert_eq!(reply.header("location"), "/");
+    }
+    assert_eq!(log_in("ada-password", "", ("sec-fetch-site", "same-site")).status, 403);
+
+    assert_eq!([(); 10].map(|()| log_in("guess", "", plain).status), [401; 10]);
+    log_in("ada-password", "", plain).is_refused(429, "Too many tries");
+    assert!(server.log_in("bob", "bob-password").is_some(), "a neighbour is not locked out");
+    let from_her_own_machine = log_in("ada-password", "", ("x-forwarded-for", "127.0.0.2"));
+    assert_eq!(from_her_own_machine.status, 303);
+}

@@ -1,0 +1,294 @@
+//! A contest's folder, a server for it on a free loopback port, and clients of that.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::common;
+
+pub const RIGHT: &str = r#"#include <stdio.h>
+int main(void) { int a, b; scanf("%d %d", &a, &b); printf("%d\n", a + b); }"#;
+/// Passes the sample and the small tests. It also tries to get a hidden input out.
+pub const WRONG: &str = r#"#include <stdio.h>
+int main(void) { int a, b; scanf("%d %d", &a, &b); fprintf(stderr, "saw %d", a); printf("%d\n", (a + b) % 1000); }"#;
+pub const BROKEN: &str = "int main(void) { return undeclared; }";
+/// Part of a hidden input and of its answer.
+pub const HIDDEN: &str = "73519";
+
+const PROBLEM: &str = r#"name = "Secret Sum"
+[[group]]
+name = "sample"
+files = ["samples/*.in"]
+[[group]]
+name = "small"
+points = 30
+files = ["small/*.in"]
+[[group]]
+name = "large"
+points = 70
+files = ["large/*.in"]
+"#;
+const ACCOUNTS: &str = "username,password,name,role
+ada,ada-password,Ada <b>,team
+bob,bob-password,Bob,
+jo,jo-password,Jo,judge
+root,root-password,Root,admin
+";
+
+/// A contest with the problem `sum`. Its own keys come after the usual ones, and replace them.
+pub fn contest(keys: &str) -> TempDir {
+    let usual = "id = 'test'\nduration = '2h'\nproblems = ['sum']\nlanguages = ['c']\n\
+                 accounts = 'accounts.csv'\nsubmissions_per_minute = 1000";
+    let mut table: toml::Table = usual.parse().unwrap();
+    table.extend(keys.parse::<toml::Table>().unwrap());
+    common::folder(&[
+        ("contest.toml", &*table.to_string()),
+        ("accounts.csv", ACCOUNTS),
+        ("sum/problem.toml", PROBLEM),
+        ("sum/statement.md", "# Secret Sum\n\nPrint $a + b$. ![A plus](plus.svg)\n"),
+        ("sum/plus.svg", "<svg xmlns='http://www.w3.org/2000/svg'/>"),
+        ("sum/samples/1.in", "1 2\n"),
+        ("sum/samples/1.ans", "3\n"),
+        ("sum/small/1.in", "20 22\n"),
+        ("sum/small/1.ans", "42\n"),
+        ("sum/large/1.in", "735190 1\n"),
+        ("sum/large/1.ans", "735191\n"),
+    ])
+}
+
+pub fn write(folder: &TempDir, name: &str, content: impl AsRef<[u8]>) {
+    std::fs::write(folder.path().join(name), content).unwrap();
+}
+
+pub fn data(folder: &TempDir) -> PathBuf {
+    folder.path().join("judge-data")
+}
+
+/// The first column of each row of a query on the contest's database, as text.
+pub fn query(folder: &TempDir, sql: &str) -> Vec<String> {
+    let database = rusqlite::Connection::open(data(folder).join("contest.db")).unwrap();
+    let mut statement = database.prepare(sql).unwrap();
+    let rows = statement.query_map([], |row| row.get(0)).unwrap();
+    rows.map(Result::unwrap).collect()
+}
+
+pub fn serve(folder: &Path) -> Command {
+    let mut command = common::judge();
+    command.arg("serve").arg(folder).args(["--json", "--listen", "127.0.0.1:0"]);
+    command
+}
+
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(began.elapsed() < Duration::from_secs(120), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(40));
+    }
+}
+
+#[track_caller]
+pub fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
+    let rest = text.split_once(before).unwrap_or_else(|| panic!("no {before} in {text}")).1;
+    rest.split(after).next().unwrap()
+}
+
+/// Dropping it is `kill -9`.
+pub struct Server {
+    pub process: Child,
+    pub welcome: Value,
+    /// Without the closing slash.
+    pub url: String,
+    log: tempfile::NamedTempFile,
+}
+
+impl Server {
+    pub fn running(folder: &TempDir) -> Self {
+        Self::start(serve(folder.path()).arg("--start-now"))
+    }
+
+    pub fn start(command: &mut Command) -> Self {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let mut process =
+            command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let welcome: Value = serde_json::from_str(&line).unwrap_or_default();
+        let url = welcome["url"].as_str().unwrap_or_default().trim_end_matches('/').into();
+        let server = Self { process, welcome, url, log };
+        assert!(!server.url.is_empty(), "{line}{}", server.log());
+        server
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap()
+    }
+
+    pub fn visitor(&self) -> Client {
+        Client { url: self.url.clone(), cookie: String::new(), csrf: String::new() }
+    }
+
+    /// One of the usual accounts.
+    pub fn client(&self, username: &str) -> Client {
+        self.log_in(username, &format!("{username}-password")).unwrap()
+    }
+
+    pub fn log_in(&self, username: &str, password: &str) -> Option<Client> {
+        let reply =
+            self.visitor().post("/login", &[("username", username), ("password", password)]);
+        (reply.status == 303).then(|| self.session_of(&reply))
+    }
+
+    pub fn session_of(&self, reply: &Reply) -> Client {
+        let cookie = reply.header("set-cookie").split(';').next().unwrap().into();
+        let client = Client { cookie, ..self.visitor() };
+        Client { csrf: between(&client.page("/"), "name=\"csrf\" value=\"", "\"").into(), ..client }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+        assert!(std::thread::panicking() || !self.log().contains("panicked"), "{}", self.log());
+    }
+}
+
+pub fn agent() -> ureq::Agent {
+    let config =
+        ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
+    config.timeout_global(Some(Duration::from_secs(180))).build().into()
+}
+
+#[derive(Clone)]
+pub struct Client {
+    pub url: String,
+    pub cookie: String,
+    pub csrf: String,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub bytes: Vec<u8>,
+    pub text: String,
+    headers: ureq::http::HeaderMap,
+}
+
+impl Reply {
+    pub fn of(response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> Self {
+        let (parts, mut body) = response.unwrap().into_parts();
+        let bytes = body.read_to_vec().unwrap();
+        let text = String::from_utf8_lossy(&bytes).into();
+        Self { status: parts.status.as_u16(), bytes, text, headers: parts.headers }
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    #[track_caller]
+    pub fn is_refused(&self, status: u16, words: &str) {
+        assert!(
+            self.status == status && self.text.contains(words),
+            "{}: {}",
+            self.status,
+            self.text
+        );
+    }
+}
+
+impl Client {
+    pub fn reading(&self, path: &str) -> ureq::RequestBuilder<ureq::typestate::WithoutBody> {
+        agent().get(format!("{}{path}", self.url)).header("cookie", &self.cookie)
+    }
+
+    pub fn posting(&self, path: &str) -> ureq::RequestBuilder<ureq::typestate::WithBody> {
+        agent().post(format!("{}{path}", self.url)).header("cookie", &self.cookie)
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        Reply::of(self.reading(path).call())
+    }
+
+    #[track_caller]
+    pub fn page(&self, path: &str) -> String {
+        let reply = self.get(path);
+        assert_eq!(reply.status, 200, "{path}: {}", reply.text);
+        reply.text
+    }
+
+    pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
+        Reply::of(self.posting(path).send_form([fields, &[("csrf", &self.csrf)]].concat()))
+    }
+
+    /// Posts a form that must be accepted, and returns where it leads.
+    #[track_caller]
+    pub fn act(&self, path: &str, fields: &[(&str, &str)]) -> String {
+        let reply = self.post(path, fields);
+        assert_eq!(reply.status, 303, "{path}: {}", reply.text);
+        reply.header("location").into()
+    }
+
+    pub fn upload(&self, path: &str, fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> Reply {
+        let part = |rest: String, content: &[u8]| {
+            let head = format!("--cut\r\nContent-Disposition: form-data; name={rest}\r\n\r\n");
+            [head.as_bytes(), content, b"\r\n"].concat()
+        };
+        let fields = [fields, &[("csrf", &self.csrf)]].concat();
+        let fields =
+            fields.iter().map(|(name, value)| part(format!("\"{name}\""), value.as_bytes()));
+        let files = files
+            .iter()
+            .map(|(name, content)| part(format!("\"file\"; filename=\"{name}\""), content));
+        let body: Vec<u8> = fields.chain(files).flatten().chain(*b"--cut--\r\n").collect();
+        Reply::of(self.posting(path).content_type("multipart/form-data; boundary=cut").send(body))
+    }
+
+    pub fn try_to_submit(&self, source: &str) -> Reply {
+        self.post("/submit", &[("problem", "sum"), ("language", "c"), ("source", source)])
+    }
+
+    /// Returns the submission's path.
+    #[track_caller]
+    pub fn submit(&self, source: &str) -> String {
+        self.act("/submit", &[("problem", "sum"), ("language", "c"), ("source", source)])
+    }
+
+    /// Waits for the verdict on a submission's page.
+    #[track_caller]
+    pub fn verdict(&self, path: &str) -> String {
+        eventually("a verdict", || {
+            let page = self.page(path);
+            let badge = between(between(&page, "id=\"verdict\"", "</p>"), "<span", "</span>");
+            let words = badge.split_once('>').unwrap().1;
+            (!words.contains("Pending")).then(|| words.into())
+        })
+    }
+
+    /// Begins a rejudge, and waits until it can be applied. Returns its path.
+    pub fn rejudge(&self, key: &str, value: &str) -> String {
+        let path = self.act("/jury/rejudges", &[(key, value)]);
+        eventually("the rejudge", || (!self.page(&path).contains("disabled")).then_some(()));
+        path
+    }
+
+    /// The rows of a board's CSV, without the heading.
+    pub fn board(&self, path: &str) -> Vec<String> {
+        self.page(path).lines().skip(1).map(String::from).collect()
+    }
+
+    /// The stamps that a stream sends, as they come.
+    pub fn stamps(&self, path: &str) -> impl Iterator<Item = String> + use<> {
+        let lines =
+            BufReader::new(self.reading(path).call().unwrap().into_body().into_reader()).lines();
+        // The first is the server's time.
+        lines.filter_map(|line| Some(line.unwrap().strip_prefix("data: ")?.to_owned())).skip(1)
+    }
+}

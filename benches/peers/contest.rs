@@ -35,6 +35,8 @@ pub fn measure(bench: &Bench) {
     database.execute_batch(&history(start * 1000)).unwrap();
 
     let server = Server::start(bench);
+    // A rush of logins, whose hashes count towards the peak of memory.
+    std::thread::scope(|scope| (0..CLIENTS).for_each(|_| _ = scope.spawn(|| server.log_in_only())));
     let (cookie, csrf) = server.log_in();
     let end = Instant::now() + LOAD;
     let mut waits: Vec<f64> = std::thread::scope(|scope| {
@@ -106,11 +108,15 @@ impl Server {
         }
     }
 
+    /// The cookie's header.
+    fn log_in_only(&self) -> String {
+        let head = self.connect().ask("POST /login", "", "username=busy&password=busy-password");
+        format!("cookie: {}\r\n", between(&head, "set-cookie: ", ";"))
+    }
+
     /// The cookie's header, and the forms' token.
     fn log_in(&self) -> (String, String) {
-        let mut connection = self.connect();
-        let head = connection.ask("POST /login", "", "username=busy&password=busy-password");
-        let cookie = format!("cookie: {}\r\n", between(&head, "set-cookie: ", ";"));
+        let (cookie, mut connection) = (self.log_in_only(), self.connect());
         connection.ask("GET /", &cookie, "");
         (
             cookie,

@@ -16,8 +16,8 @@ const COLUMNS: [&str; 4] = ["username", "password", "name", "role"];
 const MOST_ACCOUNTS: usize = 20_000;
 const LONGEST_USERNAME: usize = 64;
 const LONGEST_NAME: usize = 100;
-/// Each hash takes 19 MiB while it is made.
-const MOST_HASHERS: usize = 4;
+/// Each hash takes 46 MiB while it is made.
+const MOST_HASHERS: usize = 3;
 
 /// An account that is asked for. What is absent stays as it is, or gets its default.
 #[derive(Clone, Default)]

@@ -19,7 +19,7 @@ use crate::contest::roster::Entry;
 use crate::error::Result;
 use crate::program::locked;
 
-/// Hashes at once, each of which takes 19 MiB and a core.
+/// Hashes at once, each of which takes 46 MiB and a core.
 const HASHERS: usize = 2;
 const WINDOW: Duration = Duration::from_secs(60);
 const FAILURES_FOR_A_USERNAME: u32 = 10;

@@ -157,7 +157,7 @@ impl Serve {
         let languages: Vec<&str> =
             contest.languages.iter().map(|language| language.id.as_str()).collect();
         let mut lines = vec![
-            format!("{} {state}", style::paint(style::BOLD, &contest.name)),
+            format!("{} {state}", style::paint(style::BOLD, text::escape(contest.name.as_bytes()))),
             format!(
                 "  problems   {}",
                 contest

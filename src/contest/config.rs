@@ -19,6 +19,7 @@ use crate::{package, text};
 
 pub const FILE_NAME: &str = "contest.toml";
 const MOST_PROBLEMS: usize = 200;
+const LONGEST_NAME: usize = 200;
 const SUBMISSIONS_PER_MINUTE: u32 = 10;
 const SOURCE_KIB: u32 = 256;
 
@@ -107,7 +108,12 @@ impl Config {
         };
         let name = written.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
         Ok(Self {
-            name: text::clip(name.unwrap_or(&id).as_bytes(), 200),
+            name: name
+                .unwrap_or(&id)
+                .replace(char::is_control, " ")
+                .chars()
+                .take(LONGEST_NAME)
+                .collect(),
             id,
             schedule: written.schedule(&file)?,
             rules: Rules {

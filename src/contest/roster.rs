@@ -54,9 +54,10 @@ impl Entry {
         if !(1..=LONGEST_USERNAME).contains(&username.chars().count())
             || !is_plain(username)
             || username.contains(char::is_whitespace)
+            || !username.contains(char::is_alphanumeric)
         {
             return Err(Error::input(format!("\"{}\" cannot be a username", quoted(username)))
-                .remedy(format!("give from 1 to {LONGEST_USERNAME} characters, with no spaces")));
+                .remedy(format!("give from 1 to {LONGEST_USERNAME} characters, with a letter or digit and no spaces")));
         }
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
         // Joiners are part of some scripts and emoji.

@@ -136,7 +136,7 @@ impl Queue {
     }
 
     /// Lets another worker have the job, if it has no result.
-    pub fn release(&self, judging: u64) {
+    fn release(&self, judging: u64) {
         self.update(|state| state.activity.claims.remove(&judging));
     }
 

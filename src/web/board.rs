@@ -89,15 +89,20 @@ impl Board {
 
 pub async fn current(app: &Arc<App>, audience: Audience) -> Granted<Arc<Board>> {
     let slot = &app.boards.0[audience as usize];
-    let latest = || locked(&slot.latest).clone();
-    if let Some(board) = latest() {
-        let may_lag = board.made.elapsed() < LAG || slot.rendering.try_lock().is_err();
-        if board.is_current(app) || board.standings.rows.len() > SMALL && may_lag {
-            return Ok(board);
-        }
+    let usable = |is_being_replaced: bool| {
+        let latest = locked(&slot.latest).clone();
+        latest.filter(|board| {
+            let may_lag = is_being_replaced || board.made.elapsed() < LAG;
+            board.is_current(app) || board.standings.rows.len() > SMALL && may_lag
+        })
+    };
+    let is_being_replaced = slot.rendering.try_lock().is_err();
+    if let Some(board) = usable(is_being_replaced) {
+        return Ok(board);
     }
     let turn = slot.rendering.clone().lock_owned().await;
-    if let Some(board) = latest().filter(|board| board.is_current(app)) {
+    // All who waited share the one rendering, even if a verdict has come in since.
+    if let Some(board) = usable(false) {
         return Ok(board);
     }
     let app = app.clone();

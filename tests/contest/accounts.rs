@@ -119,6 +119,8 @@ fn a_contest_that_cannot_be_hosted_says_where_and_why() {
         refusal(&contest(keys), words);
     }
     let folder = contest("");
+    write(&folder, "accounts.csv", "username\nada\n---\n");
+    refusal(&folder, "accounts.csv:3: \"---\" cannot be a username");
     write(&folder, "accounts.csv", "username\nada\nAda\n");
     refusal(&folder, "accounts.csv:3: the username Ada is on line 2 too");
 }

@@ -12,11 +12,9 @@ fn steady_part(report: &str) -> &str {
 #[test]
 fn a_wrong_answer_shows_the_input_the_difference_and_how_to_rerun() {
     let folder = workspace(&[("my sol.rs", r#"fn main() { println!("Enter n: 42"); }"#)]);
-    let stdout = exits(
-        1,
-        &mut judge_in(&folder, "run p 'my sol.rs' --time-limit 5").env_remove("JUDGE_SANDBOX"),
-    )
-    .stdout;
+    let stdout =
+        exits(1, judge_in(&folder, "run p 'my sol.rs' --time-limit 5").env_remove("JUDGE_SANDBOX"))
+            .stdout;
     let (shown, hint) = steady_part(&stdout).split_once("  hint: ").unwrap();
     let expected = r#"my sol.rs (Rust)
   WA  tests  0/1 passed

@@ -45,10 +45,11 @@ impl Bench {
         path
     }
 
-    /// A command that runs in the temporary folder, and keeps its caches there.
+    /// A command that runs in the temporary folder, and keeps its caches and settings there.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.current_dir(&self.folder).env("TMPDIR", self.folder.path()).stdin(Stdio::null());
+        command.current_dir(&self.folder).stdin(Stdio::null());
+        command.envs(["TMPDIR", "XDG_CONFIG_HOME"].map(|name| (name, self.folder.path())));
         command
     }
 

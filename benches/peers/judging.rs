@@ -60,7 +60,7 @@ pub fn measure(bench: &Bench) {
 fn doubling(bench: &Bench, tests: usize, version: &str) -> String {
     let name = format!("double{tests}{}", &version[..1]);
     if !bench.path(&name).exists() {
-        let identity = "name: Double\nuuid: 8ee7605a-26ce-4f3f-9f63-0e6d2c3a1f10\n";
+        let identity = format!("name: Double\nuuid: 8ee7605a-26ce-4f3f-9f63-{tests:012}\n");
         let limits = if version == "legacy" { "" } else { "limits:\n  time_limit: 1.0\n" };
         bench.write(
             &format!("{name}/problem.yaml"),

@@ -125,11 +125,11 @@ impl Timing {
     /// The least and the greatest limit that keep both margins, in seconds.
     fn window(&self) -> (f64, f64) {
         let finished = self.fastest_too_slow.as_ref().filter(|bound| !bound.is_cut_short);
+        // In whole microseconds, so that 1.2 s ÷ 1.5 is 0.8 s and not a hair less.
+        let scaled = |bound: &Bound, by: f64| (bound.time.as_micros() as f64 * by).round() / 1e6;
         (
-            self.slowest_accepted
-                .as_ref()
-                .map_or(0.0, |bound| bound.time.as_secs_f64() * Self::ABOVE_ACCEPTED),
-            finished.map_or(f64::INFINITY, |bound| bound.time.as_secs_f64() / Self::BELOW_TOO_SLOW),
+            self.slowest_accepted.as_ref().map_or(0.0, |bound| scaled(bound, Self::ABOVE_ACCEPTED)),
+            finished.map_or(f64::INFINITY, |bound| scaled(bound, 1.0 / Self::BELOW_TOO_SLOW)),
         )
     }
 

@@ -8,7 +8,7 @@ use super::facts::{Command, Progress, Stop, Usage};
 use super::link::{Link, failure};
 use super::scratch::Scratch;
 use super::wire::{Furnishing, Reply, Request};
-use super::{Sandbox, Tier, cores, input};
+use super::{Sandbox, Tier, input};
 use crate::error::{Doing, Result};
 use crate::text;
 
@@ -42,7 +42,6 @@ pub struct Cell {
 impl Cell {
     pub(super) fn open(mut link: Link, sandbox: &Sandbox, view: &View) -> Result<Self> {
         let (tier, delegation) = (sandbox.tier, sandbox.delegation.as_ref().ok());
-        cores::share_ours_with(link.id());
         let mut exposures = expose(&view.paths, &sandbox.hidden);
         let copies = (tier == Tier::Landlock).then(|| sandbox.vacant.clone());
         exposures.extend(
@@ -64,6 +63,7 @@ impl Cell {
             exposures,
             refuse_excess_tasks: view.refuse_excess_tasks,
             reads_proc: view.reads_proc,
+            core: rustix::thread::sched_getcpu(),
         };
         link.send(&Request::Furnish(furnishing), delegation.map(AsFd::as_fd).as_slice())?;
         match link.receive()? {

@@ -5,7 +5,6 @@ use std::fs;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 
-use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 pub struct Core {
@@ -17,17 +16,15 @@ pub struct Core {
 impl Core {
     /// Pins the calling thread, and so every cell that it opens.
     pub fn pin(&self) {
-        let mut only = CpuSet::new();
-        only.set(self.number);
-        // A core that went offline costs steadiness, not correctness.
-        _ = sched_setaffinity(None, &only);
+        pin_to(self.number);
     }
 }
 
-pub(super) fn share_ours_with(process: u32) {
-    if let (Ok(ours), Some(process)) = (sched_getaffinity(None), Pid::from_raw(process as i32)) {
-        _ = sched_setaffinity(Some(process), &ours);
-    }
+pub(super) fn pin_to(core: usize) {
+    let mut only = CpuSet::new();
+    only.set(core);
+    // A core that went offline costs steadiness, not correctness.
+    _ = sched_setaffinity(None, &only);
 }
 
 /// The CPUs we may use, starting with the current one: first one of each physical core, then their siblings.

@@ -34,10 +34,6 @@ impl Link {
         Ok(Self { socket, process })
     }
 
-    pub fn id(&self) -> u32 {
-        self.process.id()
-    }
-
     pub fn send(&mut self, request: &Request, descriptors: &[BorrowedFd]) -> Result<()> {
         self.socket.send(request, descriptors).map_err(|cause| failure(&error::reason(&cause)))
     }

@@ -34,6 +34,8 @@ pub struct Furnishing {
     pub exposures: Vec<Exposure>,
     pub refuse_excess_tasks: bool,
     pub reads_proc: bool,
+    /// The one that the opening worker is pinned to.
+    pub core: usize,
 }
 
 #[derive(Serialize, Deserialize)]

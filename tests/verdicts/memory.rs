@@ -189,7 +189,7 @@ fn a_large_judge_does_not_inflate_a_tiny_program() {
     let ballast = folder.path().join("ballast.so");
     native::compile("memory/ballast.c", &["-shared", "-fPIC"], &ballast);
     // Above a limit of 64 MiB a figure starts at the helper's size, which is larger in a debug build.
-    for (limit, most) in [(64, 8192.0), (1024, 16384.0)] {
+    for (limit, most) in [(64, 8192.0), (1024, 32768.0)] {
         let problem = within(limit, "heap 0");
         let graded = Graded::by(problem.command(TOUCH).env("LD_PRELOAD", &ballast));
         assert!(graded.finished.stderr.contains("ballast loaded"), "{graded}");

@@ -181,3 +181,13 @@ fn the_second_result_stands_after_finishing_just_over_the_limit() {
     let input = format!("work-once 850 {}", folder.path().join("ran").display());
     just_over_the_limit(&input, &["--sandbox", "none"]).is("AC");
 }
+
+#[test]
+fn a_run_is_pinned_to_one_core() {
+    needs!("gcc");
+    let problem = Problem::new().test("", "1").test("", "1");
+    // With nothing to compile the second time, the solution gets the helper that probed the tier.
+    for _ in 0..2 {
+        problem.grade("time/cores.c").is("AC");
+    }
+}

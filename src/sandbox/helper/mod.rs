@@ -168,6 +168,7 @@ impl Warden {
         spare_user: Option<u32>,
         cgroup: Option<OwnedFd>,
     ) -> Result<Self> {
+        super::cores::pin_to(furnishing.core);
         let exposures = &furnishing.exposures;
         let mut confinement = Confinement::default();
         let mut broker = None;

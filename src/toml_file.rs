@@ -130,6 +130,10 @@ fn explain(message: &str, line: &str) -> (String, String) {
         "replace the curly quotes with straight ones (\")"
     } else if line.contains(['\u{a0}', '\u{200b}', '\u{feff}']) {
         "retype this line: it holds an invisible character"
+    } else if line.contains('\r') {
+        "the lines end in CR alone; save the file with LF or CRLF line ends"
+    } else if line.starts_with("```") {
+        "remove the ``` lines that were pasted with it"
     } else if line.contains('\\') {
         "write paths with /, and a real backslash as \\\\"
     } else if message.contains("duplicate") {

@@ -38,6 +38,7 @@ fn a_value_of_the_wrong_kind() {
     refuses("[limits]\ntime = 1,5", 3, &["a decimal point"]);
     refuses("[group]\nname = \"a\"", 2, &["double brackets"]);
     refuses("reference = “a.rs”", 2, &["curly quotes"]);
+    refuses("```", 2, &["remove the ``` lines"]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub fn mover_wins(mut piles: Vec<u32>, known: &mut HashMap<Vec<u32>, bool>) -> b
 }
 
 fn moves(piles: &[u32]) -> impl Iterator<Item = Vec<u32>> + '_ {
-    let from_one = (0..piles.len()).filter(|&index| piles[index] > 0).map(|index| {
+    let from_one = (0..piles.len()).filter(move |&index| piles[index] > 0).map(move |index| {
         let mut next = piles.to_vec();
         next[index] -= 1;
         next

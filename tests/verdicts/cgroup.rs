@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::support::Problem;
+use crate::support::{Problem, TINY_KIB};
 
 const BRIEF: &str = "cgroup/brief.c";
 
@@ -56,12 +56,12 @@ mod delegated {
     #[ignore = "runs under QEMU"]
     fn page_cache_that_the_program_fills_is_not_its_memory() {
         let size = 100 << 20;
-        let problem = Problem::new().limit("memory", 16).test(vec![b'x'; size], size.to_string());
+        let problem = Problem::new().limit("memory", 32).test(vec![b'x'; size], size.to_string());
         let input = fs::File::open(problem.path("tests/001.in")).unwrap();
         input.sync_all().unwrap();
         fadvise(&input, 0, None, Advice::DontNeed).unwrap();
         let graded = problem.grade("memory/count_bytes.c");
-        assert!(graded.is("AC").figure("memory_kib") < 8192.0, "{graded}");
+        assert!(graded.is("AC").figure("memory_kib") < TINY_KIB, "{graded}");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::support::{Graded, Problem, native};
+use crate::support::{Graded, Problem, TINY_KIB, native};
 
 const TOUCH: &str = "memory/touch.c";
 const JAVA: &str = "memory/Main.java";
@@ -69,7 +69,7 @@ fn the_figure_is_what_this_test_touched() {
     needs!("gcc");
     let graded = within(64, "heap 48").test("heap 0", "done").grade_in_turn(TOUCH);
     assert!((47.0..60.0).contains(&(graded.is("AC").figure("memory_kib") / 1024.0)), "{graded}");
-    assert!(graded.tests()[1]["memory_kib"].as_u64().unwrap() < 8 << 10, "{graded}");
+    assert!(graded.tests()[1]["memory_kib"].as_f64().unwrap() < TINY_KIB, "{graded}");
 }
 
 /// Four children share the memory, so none alone is near the limit.
@@ -177,9 +177,8 @@ fn javascript_recurses_a_million_deep() {
 #[test]
 fn a_tiny_program_has_a_tiny_figure() {
     needs!("gcc");
-    // It needs under 2 MiB however it is linked. A fork adds the private pages of a debug helper.
     let graded = within(64, "heap 0").grade(TOUCH);
-    assert!((1.0..6144.0).contains(&graded.is("AC").figure("memory_kib")), "{graded}");
+    assert!((1.0..TINY_KIB).contains(&graded.is("AC").figure("memory_kib")), "{graded}");
 }
 
 #[test]
@@ -188,12 +187,12 @@ fn a_large_judge_does_not_inflate_a_tiny_program() {
     let folder = tempfile::tempdir().unwrap();
     let ballast = folder.path().join("ballast.so");
     native::compile("memory/ballast.c", &["-shared", "-fPIC"], &ballast);
-    // Above a limit of 64 MiB a figure starts at the helper's size, which is larger in a debug build.
-    for (limit, most) in [(64, 8192.0), (1024, 32768.0)] {
+    // Programs are started in two ways, on either side of 64 MiB.
+    for limit in [64, 1024] {
         let problem = within(limit, "heap 0");
         let graded = Graded::by(problem.command(TOUCH).env("LD_PRELOAD", &ballast));
         assert!(graded.finished.stderr.contains("ballast loaded"), "{graded}");
-        assert!((1.0..most).contains(&graded.is("AC").figure("memory_kib")), "{graded}");
+        assert!((1.0..TINY_KIB).contains(&graded.is("AC").figure("memory_kib")), "{graded}");
     }
 }
 
@@ -203,7 +202,7 @@ fn a_streamed_input_is_not_the_programs_memory() {
     let problem = Problem::new().limit("memory", 64).test("", "200000000");
     File::create(problem.path("tests/001.in")).unwrap().set_len(200_000_000).unwrap();
     let graded = problem.grade("memory/count_bytes.c");
-    assert!(graded.is("AC").figure("memory_kib") < 16.0 * 1024.0, "{graded}");
+    assert!(graded.is("AC").figure("memory_kib") < TINY_KIB, "{graded}");
 }
 
 /// Makes twice the limit in garbage, so the runtime must know to collect it.

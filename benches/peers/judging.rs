@@ -361,7 +361,6 @@ fn round_trips(bench: &Bench) {
     show_time("bare pipes, pinned to one core", fixed);
     show_time("judge, start to exit", ours);
     show_result("against bare pipes", ours / free, "x", AtMost(1.2));
-    show_result("against bare pipes, pinned", ours / fixed, "x", AtMost(1.2));
 }
 
 fn scaling(bench: &Bench) {

@@ -59,10 +59,11 @@ pub fn for_source(worker: &mut Worker, job: Job, source: &Source) -> Option<Path
 }
 
 pub fn with_header(words: &[String]) -> Vec<String> {
-    words
-        .iter()
-        .map(|word| if word == PLACEHOLDER { "-I{support}".into() } else { word.clone() })
-        .collect()
+    // The loaded header alone would set off the compiler's garbage collector.
+    let flags = ["-I{support}", "--param=ggc-min-heapsize=400000"].map(String::from);
+    let expand =
+        |word: &String| if word == PLACEHOLDER { flags.to_vec() } else { vec![word.clone()] };
+    words.iter().flat_map(expand).collect()
 }
 
 /// Whether the include comes before anything but comments, so that no macro or pragma can affect it.

@@ -19,11 +19,17 @@ pub struct Meter {
     reaped_cpu: Duration,
     /// Each process's own CPU time when last seen. It covers children that nobody waits for.
     seen_cpu: HashMap<(i32, u64), Duration>,
+    /// A sum of several processes that stays below this need not be exact.
+    exact_above: u64,
     last_shared_total: u64,
     next_split: Option<Instant>,
 }
 
 impl Meter {
+    pub fn new(exact_above: u64) -> Self {
+        Self { exact_above, ..Self::default() }
+    }
+
     /// Also reaps the orphans that have exited.
     pub fn sample_cpu(&mut self, processes: &[Process], main: i32) {
         let mut living = Duration::ZERO;
@@ -57,7 +63,7 @@ impl Meter {
 
         // A forked child shares its parent's pages, so a plain sum would count them twice.
         let began = Instant::now();
-        if residents().sum::<u64>() + besides <= self.peak_memory {
+        if residents().sum::<u64>() + besides <= self.peak_memory.max(self.exact_above) {
             self.last_shared_total = 0;
         } else if is_last_look || self.next_split.is_none_or(|due| due <= began) {
             let shares = sizes

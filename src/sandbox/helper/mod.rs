@@ -159,6 +159,8 @@ struct Warden {
     cgroups: Option<Cgroups>,
     /// Whether the filter tells us of every fork and thread.
     sees_tasks: bool,
+    /// Whether its programs are solutions, whose figures are reported.
+    is_judged: bool,
 }
 
 impl Warden {
@@ -197,6 +199,7 @@ impl Warden {
             broker,
             cgroups: cgroup.map(Cgroups::new).transpose()?,
             sees_tasks,
+            is_judged: furnishing.refuse_excess_tasks,
         })
     }
 

@@ -20,6 +20,9 @@ use crate::sandbox::wire::{Reply, Request, Socket};
 const SAMPLE_EVERY: Duration = Duration::from_millis(5);
 /// Sampling a large tree may take about a fifth of the time.
 const SAMPLE_BACKOFF: u32 = 4;
+/// Compilers and jury programs are only held to their limits, which takes fewer looks than measuring them.
+const UNJUDGED_BACKOFF: u32 = 50;
+const UNJUDGED_AT_LEAST_EVERY: Duration = Duration::from_millis(25);
 /// However busy the machine, a run ends after this many times its wall limit.
 const QUEUEING_ALLOWANCE: u32 = 10;
 
@@ -49,7 +52,7 @@ pub fn run(
         began,
         sampled: began,
         busy: Duration::ZERO,
-        meter: Meter::default(),
+        meter: Meter::new(if warden.is_judged { 0 } else { limits.memory }),
         tasks: Tasks {
             processes: 1,
             threads: 1,
@@ -125,9 +128,17 @@ impl Run<'_> {
                 if let Some(reason) = self.sample() {
                     return Ok(Some(reason));
                 }
-                next_sample = now + SAMPLE_EVERY.max(now.elapsed() * (SAMPLE_BACKOFF + 1));
+                next_sample = now + self.pause_after(now.elapsed());
             }
         }
+    }
+
+    fn pause_after(&self, sampling: Duration) -> Duration {
+        let pause = SAMPLE_EVERY.max(sampling * (SAMPLE_BACKOFF + 1));
+        if self.warden.is_judged || self.converses {
+            return pause;
+        }
+        pause.max(UNJUDGED_AT_LEAST_EVERY.min(sampling * UNJUDGED_BACKOFF))
     }
 
     fn processes(&self) -> Vec<Process> {

@@ -92,8 +92,10 @@ impl Prover<'_, '_> {
         }
         for suspect in open().take_while(|_| !deadline.has_passed()) {
             let began = Instant::now();
-            // The last inputs that a supply has are worth any time.
-            for case in batch.iter().take_while(|_| !flows || began.elapsed() < TURN) {
+            // An input never comes twice, so when they are scarce none is passed over.
+            let is_scarce = batch.len() < BATCH;
+            let has_time = || began.elapsed() < TURN || (is_scarce && !deadline.has_passed());
+            for case in batch.iter().take_while(|_| has_time()) {
                 if let Some(result) = self.proof(worker, &suspect.survivor, case) {
                     _ = suspect.witness.set(Witness::new(case.clone(), result));
                     break;

@@ -22,15 +22,18 @@ use crate::units::{MIB, Score};
 
 pub const MOST_TESTS: usize = 100_000;
 
-#[derive(Clone, Debug)]
+/// What is serialised is what it takes to judge a submission on finished tests.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     pub id: String,
     /// Safe to print.
     pub name: String,
+    #[serde(skip)]
     pub root: PathBuf,
     pub format: Format,
     pub limits: Limits,
     /// Present for as long as the time limit has yet to be inferred.
+    #[serde(skip)]
     pub timing: Option<Timing>,
     pub checker: Checker,
     /// These must accept an output too.
@@ -40,28 +43,36 @@ pub struct Problem {
     pub passes: u32,
     pub streams: Streams,
     /// All must accept an input.
+    #[serde(skip)]
     pub validators: Vec<PathBuf>,
     /// Writes the answers that no file gives.
+    #[serde(skip)]
     pub reference: Option<PathBuf>,
     /// As results are shown: side by side, each with tests. `scoring` may nest them.
     pub groups: Vec<Group>,
     pub scoring: Scoring,
     /// In test order, and never empty.
     pub tests: Vec<Test>,
+    #[serde(skip)]
     pub statement: Option<PathBuf>,
+    #[serde(skip)]
     pub solutions: Vec<Solution>,
     /// Inputs that the validator must reject.
+    #[serde(skip)]
     pub invalid_inputs: Vec<PathBuf>,
     /// Outputs that the checker must reject.
+    #[serde(skip)]
     pub invalid_outputs: Vec<InvalidOutput>,
     /// For those of the invalid inputs and outputs that have their own, by the input's path.
+    #[serde(skip)]
     pub case_setups: BTreeMap<PathBuf, Arc<Setup>>,
     pub building: Building,
     /// What was odd or left out when it was loaded. Safe to print.
+    #[serde(skip)]
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Format {
     /// `problem.toml`, or a plain folder.
     Native,
@@ -79,7 +90,7 @@ pub struct InvalidOutput {
     pub output: PathBuf,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     pub time: Duration,
     /// Absent: twice the time limit plus a second.
@@ -93,7 +104,7 @@ pub struct Limits {
 }
 
 /// CPU time and memory for a program that is not being judged.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Allowance {
     pub time: Duration,
     pub memory: u64,
@@ -128,13 +139,13 @@ pub fn default_wall(time: Duration) -> Duration {
     time * 2 + Duration::from_secs(1)
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Checker {
     Compare(Comparison),
     Program(JuryProgram),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JuryProgram {
     pub path: PathBuf,
     pub protocol: Protocol,
@@ -148,7 +159,7 @@ pub enum Protocol {
     Testlib,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Group {
     pub name: String,
     pub points: Option<Score>,
@@ -160,7 +171,7 @@ pub struct Group {
     pub setup: Arc<Setup>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {
     /// `group/name`, which is also a safe relative path.
     pub name: String,
@@ -178,7 +189,7 @@ impl Test {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Input {
     File(PathBuf),
     Generated {
@@ -189,7 +200,7 @@ pub enum Input {
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     File(PathBuf),
     FromReference,

@@ -41,6 +41,7 @@ impl fmt::Display for Score {
 impl Serialize for Score {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.points() {
+            _ if !serializer.is_human_readable() => serializer.serialize_i64(self.0),
             whole if whole.fract() == 0.0 => serializer.serialize_i64(whole as i64),
             points => serializer.serialize_f64(points),
         }
@@ -49,7 +50,11 @@ impl Serialize for Score {
 
 impl<'de> Deserialize<'de> for Score {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        f64::deserialize(deserializer).map(Self::from_points)
+        if deserializer.is_human_readable() {
+            f64::deserialize(deserializer).map(Self::from_points)
+        } else {
+            i64::deserialize(deserializer).map(Self)
+        }
     }
 }
 

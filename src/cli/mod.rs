@@ -6,15 +6,18 @@ mod export;
 mod generate;
 mod grade;
 mod harden;
+mod nats;
 mod new;
 mod options;
 mod output;
 mod run;
 mod serve;
+mod service;
 mod standings;
 mod stress;
 mod validate;
 mod verify;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -56,6 +59,8 @@ enum Command {
     Export(export::Export),
     /// Host a contest
     Serve(serve::Serve),
+    /// Judge for a contest that another machine hosts
+    Worker(worker::Worker),
     /// Print a contest's standings
     Standings(standings::Standings),
     /// Show what this machine can do, and how to fix what it cannot
@@ -110,6 +115,7 @@ fn dispatch(command: Command, json: bool) -> Result<Exit> {
         Command::New(command) => command.execute(json),
         Command::Export(command) => command.execute(json),
         Command::Serve(command) => command.execute(json),
+        Command::Worker(command) => command.execute(json),
         Command::Standings(command) => command.execute(json),
         Command::Doctor(command) => command.execute(json),
         Command::Cache(command) => command.execute(json),

@@ -1,38 +1,38 @@
 //! `judge serve`
 
 mod accounts;
+mod welcome;
 
 use std::collections::BTreeMap;
-use std::net::{SocketAddr, TcpListener};
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::runtime::Runtime;
+use tokio::sync::oneshot;
+use welcome::Welcome;
 
+use super::nats::Nats;
 use super::options::{Machine, Setting};
+use super::service::{self, warn};
 use super::{Exit, output};
-use crate::contest::clock::{self, Phase};
+use crate::contest::clock::Phase;
 use crate::contest::config::Config;
 use crate::contest::edit::Edit;
 use crate::contest::problems::Hosted;
 use crate::contest::records::{LanguageEntry, ProblemEntry, SERVER};
 use crate::contest::refusal::{Granted, Refusal};
-use crate::contest::roster::Slip;
 use crate::db::{self, Database};
 use crate::error::{Doing, Error, Result, reason};
 use crate::problem::Problem;
 use crate::program::Engine;
-use crate::queue::{Profile, Queue, local};
+use crate::queue::nats::{Address, Bus, Dispatcher};
+use crate::queue::{self, Profile, Queue};
 use crate::report::progress::Progress;
-use crate::report::{json, style};
 use crate::web::{self, App};
 use crate::{package, text};
-
-/// How long a stopping server waits for the jobs in hand. The rest are judged at the next start.
-const GRACE: Duration = Duration::from_secs(2);
-const MOST_BLOCKING_THREADS: usize = 32;
 
 #[derive(Args)]
 pub struct Serve {
@@ -55,10 +55,11 @@ pub struct Serve {
     reset_password: Vec<String>,
     #[command(flatten)]
     machine: Machine,
-}
-
-fn warn(message: &str) {
-    output::warn(&style::warning(message));
+    #[command(flatten)]
+    nats: Nats,
+    /// How long a worker may be silent before its jobs go to others
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, value_parser = clap::value_parser!(u16).range(3..=3600))]
+    worker_timeout: u16,
 }
 
 fn edit<R>(database: &Database, action: impl FnOnce(&mut Edit) -> Granted<R>) -> Result<R> {
@@ -78,17 +79,20 @@ impl Serve {
         let beside = config.file.as_deref().and_then(Path::parent).unwrap_or("".as_ref());
         let data = self.data.clone().unwrap_or(beside.join(db::DEFAULT_FOLDER));
         let database = Arc::new(open(&data, &config)?);
+        let (runtime, nats) = (service::runtime()?, self.nats.address());
+        let bus = nats.as_ref().map(|address| runtime.block_on(connect(address))).transpose()?;
 
         let secrets = [Some(data.clone()), config.file.clone(), config.accounts.clone()]
             .into_iter()
-            .flatten();
+            .flatten()
+            .chain(nats.iter().flat_map(Address::secrets));
         let hidden = problems.iter().flat_map(Problem::secret_folders).chain(secrets).collect();
         self.machine.jobs = self.machine.jobs.or(self.local_workers.filter(|&count| count > 0));
         let engine = self.machine.start(setting, hidden)?;
-        let (languages, toolchains) = try_languages(&engine, &config)?;
+        let (languages, toolchains) = try_languages(&engine, &config, nats.is_some())?;
         let slots = self.local_workers.map_or(usize::MAX, usize::from);
-        let profile = Profile::of_this_machine("local", &engine, slots, toolchains);
-        let queue = Queue::new(database, Arc::default(), Box::new(warn));
+        let profile = Profile::of_server(&engine, slots, toolchains);
+        let queue = Queue::new(database, Arc::default(), Arc::new(warn));
         let app = Arc::new(App::new(config, Arc::new(queue), engine)?);
         let entries = host_problems(&app, problems)?;
 
@@ -103,9 +107,21 @@ impl Serve {
             })?;
         }
         let address = listener.local_addr().doing("listen")?;
-        let welcome = || self.welcome(&app, address, &data, &profile, &slips, json);
         app.keep_slips(slips.clone());
-        run(&app, listener, profile.clone(), welcome).map(|()| Exit::Success)
+        let timeout = Duration::from_secs(self.worker_timeout.into());
+        let dispatcher = bus.map(|bus| {
+            runtime.block_on(Dispatcher::start(
+                bus,
+                app.queue.clone(),
+                &app.engine.languages,
+                timeout,
+            ))
+        });
+        let nats = nats.as_ref().map(Address::shown);
+        let welcome =
+            Welcome { app: &app, address, data: &data, profile: &profile, nats, slips: &slips };
+        run(runtime, &app, listener, profile.clone(), dispatcher, || welcome.print(json))?;
+        Ok(Exit::Success)
     }
 
     fn bind(&self) -> Result<TcpListener> {
@@ -121,75 +137,11 @@ impl Serve {
         rustix::net::listen(&listener, 4096).doing("listen")?;
         Ok(listener)
     }
+}
 
-    fn welcome(
-        &self,
-        app: &App,
-        address: SocketAddr,
-        data: &Path,
-        profile: &Profile,
-        slips: &[Slip],
-        json: bool,
-    ) -> Result<()> {
-        let url = format!("http://{address}/");
-        let generated: Vec<&Slip> = slips.iter().filter(|slip| slip.is_generated).collect();
-        if json {
-            let passwords: BTreeMap<_, _> =
-                generated.iter().map(|slip| (&slip.username, &slip.password)).collect();
-            let (contest, sandbox) = (&app.config.id, profile.tier);
-            return output::print_json(&serde_json::json!({
-                "schema": json::SCHEMA, "contest": contest, "url": url, "sandbox": sandbox, "passwords": passwords,
-            }));
-        }
-        let contest = app.database.ledger().contest.clone();
-        let when = |moment: Option<_>| moment.map(clock::on_the_wall).unwrap_or_default();
-        let state = match contest.clock.phase(clock::now()) {
-            Phase::Waiting if contest.clock.start().is_none() => {
-                "waits for an admin to start it".into()
-            }
-            Phase::Waiting => format!("starts at {}", when(contest.clock.start())),
-            Phase::Running => format!("runs until {}", when(contest.clock.end())),
-            Phase::Over => {
-                "is over, and open for practice; to hold it afresh, give another --data folder"
-                    .into()
-            }
-        };
-        let languages: Vec<&str> =
-            contest.languages.iter().map(|language| language.id.as_str()).collect();
-        let mut lines = vec![
-            format!("{} {state}", style::paint(style::BOLD, text::escape(contest.name.as_bytes()))),
-            format!(
-                "  problems   {}",
-                contest
-                    .problems
-                    .iter()
-                    .map(|own| format!("{} {}", own.label, own.id))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-            format!("  languages  {}", languages.join(", ")),
-            format!(
-                "  judging    {}, sandbox {}",
-                text::count(profile.slots, "worker"),
-                profile.tier
-            ),
-            format!("  data       {}\n", text::path(data)),
-        ];
-        lines.extend(generated.iter().map(|slip| {
-            format!("{} password: {}", slip.username, style::paint(style::BOLD, &slip.password))
-        }));
-        lines.push(match generated.as_slice() {
-            [] => "For a lost password, start again with --reset-password USERNAME.\n".into(),
-            _ => "Keep this: a password is shown only once. Slips to print are on the jury's Accounts page.\n".into(),
-        });
-        let reach = match address.ip() {
-            ip if ip.is_loopback() => " (this machine only; see --listen)",
-            ip if ip.is_unspecified() => " (any address of this machine: `hostname -I` lists them)",
-            _ => "",
-        };
-        lines.push(format!("Serving on {}{reach}\n", style::paint(style::HELP.bold(), url)));
-        output::print(&lines.join("\n"))
-    }
+async fn connect(address: &Address) -> Result<Bus> {
+    let bus = Bus::connect(address, Arc::new(warn)).await?;
+    bus.check_vacant().await.map(|()| bus)
 }
 
 fn open(data: &Path, config: &Config) -> Result<Database> {
@@ -230,10 +182,12 @@ fn load_problems(config: &Config, setting: &Setting) -> Result<Vec<Problem>> {
     Ok(problems)
 }
 
-/// The languages to offer, and the version of each. One that `contest.toml` lists must work.
+/// The languages to offer, and the version of each that works here. One that `contest.toml` lists
+/// must, unless there are workers.
 fn try_languages(
     engine: &Engine,
     config: &Config,
+    has_workers: bool,
 ) -> Result<(Vec<LanguageEntry>, BTreeMap<String, String>)> {
     let wanted = engine.languages.all().iter().filter(|language| match &config.languages {
         Some(listed) => listed.contains(&language.id),
@@ -246,17 +200,21 @@ fn try_languages(
         text::count(config.problems.len(), "problem")
     ));
     let (mut entries, mut versions) = (Vec::new(), BTreeMap::new());
-    for (language, version) in wanted.iter().zip(local::try_languages(engine, &wanted)) {
+    for (language, version) in wanted.iter().zip(queue::try_languages(engine, &wanted)) {
         match version {
-            Ok(version) => {
-                let (id, name, extensions) =
-                    (language.id.clone(), language.name.clone(), language.extensions.clone());
-                versions.insert(id.clone(), version);
-                entries.push(LanguageEntry { id, name, extensions });
+            Ok(version) => _ = versions.insert(language.id.clone(), version),
+            Err(error) if config.languages.is_none() => {
+                warn(&format!("{} is not offered: {}", language.name, error.message));
+                continue;
             }
-            Err(error) if config.languages.is_some() => return Err(error),
-            Err(error) => warn(&format!("{} is not offered: {}", language.name, error.message)),
+            Err(error) if has_workers => {
+                warn(&format!("{} is left to the workers: {}", language.name, error.message));
+            }
+            Err(error) => return Err(error),
         }
+        let (id, name, extensions) =
+            (language.id.clone(), language.name.clone(), language.extensions.clone());
+        entries.push(LanguageEntry { id, name, extensions });
     }
     if entries.is_empty() {
         return Err(
@@ -284,39 +242,37 @@ fn host_problems(app: &App, problems: Vec<Problem>) -> Result<Vec<ProblemEntry>>
     problems.into_iter().enumerate().map(host).collect()
 }
 
-/// Serves and judges until it is interrupted.
+/// Serves and judges until it is interrupted. Jobs in hand here are judged again at the next start.
 fn run(
+    runtime: Runtime,
     app: &Arc<App>,
     listener: TcpListener,
     profile: Profile,
+    dispatcher: Option<Dispatcher>,
     welcome: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let mut builder = tokio::runtime::Builder::new_multi_thread();
-    let runtime = builder
-        .enable_all()
-        .max_blocking_threads(MOST_BLOCKING_THREADS)
-        .build()
-        .doing("start the server")?;
     let (judging, handle) = (app.clone(), runtime.handle().clone());
-    let (stopped, has_stopped) = mpsc::channel();
-    std::thread::spawn(move || {
-        judging.crew.run(&judging.engine, &profile, &handle);
-        drop(judging);
-        _ = stopped.send(());
+    let wait_for_crew =
+        service::in_background(move || judging.crew.run(&judging.engine, &profile, &handle));
+    let ((stop, is_stopped), handle) = (oneshot::channel::<()>(), runtime.handle().clone());
+    let wait_for_dispatcher = service::in_background(move || {
+        if let Some(dispatcher) = dispatcher {
+            handle.block_on(futures_util::future::select(Box::pin(dispatcher.run()), is_stopped));
+        }
     });
     let served = runtime.block_on(async {
-        let mut interrupt = signal(SignalKind::interrupt()).doing("watch for signals")?;
-        let mut terminate = signal(SignalKind::terminate()).doing("watch for signals")?;
+        let interruption = service::interruption()?;
         welcome()?;
         tokio::select! {
             served = web::serve(app.clone(), listener) => served,
-            _ = interrupt.recv() => Ok(()),
-            _ = terminate.recv() => Ok(()),
+            () = interruption => Ok(()),
         }
     });
     app.crew.stop();
-    _ = has_stopped.recv_timeout(GRACE);
-    runtime.shutdown_timeout(GRACE);
+    drop(stop);
+    wait_for_dispatcher();
+    wait_for_crew();
+    runtime.shutdown_timeout(service::GRACE);
     app.database.checkpoint();
     served
 }

@@ -37,22 +37,20 @@ pub enum Mode {
     /// The same bytes.
     Exact,
     /// As `Tokens`, but a byte order mark counts: the ICPC default validator.
-    #[serde(skip_deserializing)]
     RawTokens,
     /// As `RawTokens`, with the same whitespace too: its `space_change_sensitive`.
-    #[serde(skip_deserializing)]
     Spaced,
 }
 
 /// Passing either bound is enough. `relative` is relative to the answer.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tolerance {
     pub absolute: f64,
     pub relative: f64,
 }
 
 /// `case_sensitive` and `tolerance` do not apply to `Mode::Exact`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
     pub mode: Mode,
     pub case_sensitive: bool,

@@ -4,6 +4,7 @@
 pub mod clock;
 pub mod config;
 pub mod edit;
+pub mod edition;
 pub mod feed;
 mod jury;
 pub mod ledger;

@@ -4,15 +4,18 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use super::edition::Edition;
 use crate::error::{Error, Result};
 use crate::grade;
-use crate::problem::{Problem, Test};
+use crate::problem::{Answer, Input, Problem, Test};
 use crate::program::{Engine, locked};
 use crate::testset::{Jury, Needs, Observer};
 use crate::text;
 
 pub struct Hosted {
     pub problem: Problem,
+    /// What submissions are judged by, whatever happens to the problem's folder.
+    pub edition: Arc<Edition>,
     pub samples: Vec<Sample>,
 }
 
@@ -34,6 +37,10 @@ pub struct Problems(Mutex<HashMap<String, Arc<Hosted>>>);
 impl Problems {
     pub fn get(&self, id: &str) -> Option<Arc<Hosted>> {
         locked(&self.0).get(id).cloned()
+    }
+
+    pub fn editions(&self) -> HashMap<String, Arc<Edition>> {
+        locked(&self.0).iter().map(|(id, hosted)| (id.clone(), hosted.edition.clone())).collect()
     }
 
     pub fn set(&self, id: &str, hosted: Hosted) {
@@ -68,17 +75,21 @@ impl Hosted {
         warnings.extend(complaints.into_iter().flatten().take(1));
         warnings.extend(try_reference(engine, &problem, &tests, observe)?);
 
-        let shown = pairs.iter().filter(|(test, _)| problem.is_sample(test));
-        let samples = shown.filter_map(|(_, files)| {
-            let (input, answer) = (files.input.clone(), files.answer.clone());
-            if !problem.is_interactive() {
-                return Some(Sample::Batch { input, answer });
+        let edition = Arc::new(Edition::make(engine, &problem, &files)?);
+
+        let kept = pairs.iter().zip(&edition.problem.tests);
+        let shown = kept.filter(|((test, _), _)| problem.is_sample(test));
+        let samples = shown.filter_map(|((_, files), kept)| match (&kept.input, &kept.answer) {
+            (Input::File(input), Answer::File(answer)) if !problem.is_interactive() => {
+                Some(Sample::Batch { input: input.clone(), answer: answer.clone() })
             }
-            let dialogue = input.with_extension("interaction");
-            dialogue.is_file().then_some(Sample::Interactive { dialogue })
+            _ => {
+                let dialogue = files.input.with_extension("interaction");
+                dialogue.is_file().then_some(Sample::Interactive { dialogue })
+            }
         });
         let samples = samples.collect();
-        Ok((Self { problem, samples }, warnings))
+        Ok((Self { problem, edition, samples }, warnings))
     }
 }
 

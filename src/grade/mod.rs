@@ -124,30 +124,21 @@ pub fn grade(
 /// Like [`grade`] for one source, on one worker, test after test. It reuses no result.
 pub fn grade_on(
     worker: &mut Worker,
-    problem: &Problem,
+    jury: Jury,
     tests: &[&Test],
     source: &Source,
     options: Options,
 ) -> Judgement {
+    let problem = jury.problem;
     let plan = &Plan::new(problem, tests);
     let source = &source.clone().with_usual_runtime(problem, &worker.engine.languages);
-    let mut attempt = || {
+    let attempt = || {
         let program = match build(worker, problem, source)? {
             Built::Program(program) => program,
             Built::Rejected(message) => {
                 return Ok(Judgement::unjudged(plan, source, Verdict::Ce, message));
             }
         };
-        let paths = Jury::sources(
-            problem,
-            tests,
-            Needs { answers: true, checking: true, validating: false },
-        );
-        let programs = paths
-            .iter()
-            .map(|path| worker.build_jury(problem, path))
-            .collect::<Result<Vec<_>>>()?;
-        let jury = Jury::new(problem, paths.into_iter().zip(programs));
         let files = tests.iter().map(|test| jury.files(worker, test)).collect::<Result<_>>()?;
         let grader = Grader { jury, plan, files, conditions: Vec::new(), options };
         let (tally, results) = schedule::run_one(worker, &grader, &program);

@@ -47,7 +47,7 @@ pub struct Limits {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Checker {
-    pub compare: Option<Spanned<Mode>>,
+    pub compare: Option<Spanned<Compare>>,
     pub case_sensitive: Option<Spanned<bool>>,
     pub tolerance: Option<Number>,
     pub program: Option<Text>,
@@ -120,5 +120,24 @@ impl<'de> Deserialize<'de> for Generate {
         }
 
         deserializer.deserialize_any(Either)
+    }
+}
+
+/// The modes that have a name in `problem.toml`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Compare {
+    Tokens,
+    Lines,
+    Exact,
+}
+
+impl From<Compare> for Mode {
+    fn from(compare: Compare) -> Self {
+        match compare {
+            Compare::Tokens => Self::Tokens,
+            Compare::Lines => Self::Lines,
+            Compare::Exact => Self::Exact,
+        }
     }
 }

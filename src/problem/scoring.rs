@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Group, Setup};
 use crate::units::Score;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scoring {
     /// The root first, and each node after its parent and after those that it requires.
     pub nodes: Vec<Node>,
@@ -15,7 +15,7 @@ pub struct Scoring {
     pub has_points: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Node {
     pub name: String,
     pub parent: Option<usize>,
@@ -27,7 +27,7 @@ pub struct Node {
 }
 
 /// From the results of a node's parts, which are tests and other nodes, to its own.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub verdict: VerdictRule,
     pub score: ScoreRule,
@@ -46,7 +46,7 @@ pub struct Rule {
 /// A program and its arguments.
 pub type Grading = (PathBuf, Vec<String>);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum VerdictRule {
     #[default]
     FirstError,
@@ -54,7 +54,7 @@ pub enum VerdictRule {
     AlwaysAccept,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum ScoreRule {
     #[default]
     Sum,
@@ -66,7 +66,7 @@ pub enum ScoreRule {
 }
 
 /// The points of one test. They are not rounded, so that thirds add up.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Worth {
     pub accepted: f64,
     pub rejected: f64,
@@ -74,7 +74,7 @@ pub struct Worth {
 }
 
 /// What it means when a checker gives a score of its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Awards {
     /// It may give up to the test's points.
     #[default]

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::Worth;
 use crate::compare::Comparison;
 use crate::error::{Error, Result};
@@ -15,7 +17,7 @@ pub const PYTHON_2: &str = "python2";
 pub const SCRIPTS: [&str; 2] = ["build", "run"];
 
 /// How a test is made, checked and scored. Most tests share their group's.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Setup {
     /// The node of the scoring tree that it is a part of.
     pub node: usize,
@@ -31,16 +33,20 @@ pub struct Setup {
     /// Instead of the problem's.
     pub comparison: Option<Comparison>,
     /// For every validator that `args_by_validator` does not name.
+    #[serde(skip)]
     pub validator_args: Vec<String>,
     /// By the name of a validator's file or folder, with or without its extension.
+    #[serde(skip)]
     pub args_by_validator: BTreeMap<String, Vec<String>>,
     /// Instead of the problem's.
+    #[serde(skip)]
     pub reference: Option<PathBuf>,
+    #[serde(skip)]
     pub generation: Generation,
 }
 
 /// What the number means when a testlib program gives points.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum TestlibPoints {
     #[default]
     Fraction,
@@ -60,16 +66,17 @@ pub struct Generation {
 }
 
 /// A file of the package, and the relative path that it gets in the sandbox.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NamedFile {
     pub name: String,
     pub path: PathBuf,
 }
 
 /// What a package adds to its programs and to submissions, and what it asks of them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Building {
     /// By the program's path.
+    #[serde(skip)]
     pub recipes: BTreeMap<PathBuf, Recipe>,
     /// Laid over every submission: by language id, or under `default`.
     pub includes: BTreeMap<String, Vec<NamedFile>>,
@@ -91,7 +98,7 @@ pub struct Recipe {
 }
 
 /// Files that a solution uses instead of stdin and stdout.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Streams {
     pub input: Option<String>,
     pub output: Option<String>,

@@ -99,8 +99,12 @@ pub(super) fn blame(title: &str, program: &Program, ran: &Captured, failure: &st
 
 impl Worker<'_> {
     pub fn build_jury(&mut self, problem: &Problem, path: &Path) -> Result<Arc<Program>> {
-        let source = Source::of_jury(self.engine, problem, path)?;
-        match self.build(&source, problem.limits.compile)? {
+        self.build_trusted(&Source::of_jury(self.engine, problem, path)?, problem.limits.compile)
+    }
+
+    /// Builds a program that is expected to compile.
+    pub fn build_trusted(&mut self, source: &Source, allowance: Allowance) -> Result<Arc<Program>> {
+        match self.build(source, allowance)? {
             Built::Program(program) => Ok(program),
             Built::Rejected(message) => {
                 Err(Error::jury(format!("the jury program {} does not compile", source.name))

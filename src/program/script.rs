@@ -10,6 +10,7 @@ use super::source::SourceFile;
 use crate::error::{Error, Result};
 use crate::language::Language;
 
+pub(super) const ID_PREFIX: &str = "script-";
 const BUILD: &str = r#"
 [ ! -f build ] || ./build || exit
 [ -f run ] || { echo 'the build script left no file called run' >&2; exit 1; }
@@ -45,7 +46,7 @@ pub(super) fn scripted(engine: &Engine, files: &[SourceFile]) -> Language {
     let identities: Vec<_> = toolchains.iter().map(|toolchain| toolchain.identity).collect();
     Language {
         // Toolchains and compilers' cells are kept by id.
-        id: format!("script-{}", crate::store::Key::of("toolchains", &identities)),
+        id: format!("{ID_PREFIX}{}", crate::store::Key::of("toolchains", &identities)),
         name: "a shell script".into(),
         extensions: words(&["sh"]),
         tool: words(&["/bin/sh"]),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memchr::memmem;
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::java;
@@ -36,7 +37,7 @@ pub struct Source {
     pub(super) is_guessed: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SourceFile {
     pub name: String,
     pub bytes: Vec<u8>,
@@ -53,7 +54,7 @@ impl SourceFile {
 
 /// A lone file's name in the sandbox and its own. It is renamed because its own could be taken
 /// for a flag, a test file or a standard module.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Renaming(pub Option<(String, String)>);
 
 impl Renaming {

@@ -1,33 +1,45 @@
 //! One judging, as any worker carries it out.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::contest::edition::Edition;
 use crate::contest::problems::tests_of;
 use crate::contest::records::SourceFile;
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::grade::{self, Judgement, Options};
 use crate::language::Languages;
-use crate::problem::Problem;
 use crate::program::{Source, Worker};
 use crate::text;
 
-pub(super) const NO_PROBLEM: &str = "its problem is no longer in the contest";
 const TRIAL_DIALOGUE_LINES: usize = 100;
 
 pub struct Job {
     pub judging: u64,
-    pub submission: u64,
-    pub problem: String,
-    pub language: String,
+    pub edition: Arc<Edition>,
     pub files: Vec<SourceFile>,
+    pub task: Task,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Task {
+    pub language: String,
     /// Run the samples only.
     pub is_trial: bool,
     /// Without it, judging stops at the first failure.
     pub needs_score: bool,
 }
 
-impl Job {
+impl Task {
     /// An error is a judge error.
-    pub fn judge(&self, worker: &mut Worker, problem: &Problem) -> Result<Judgement> {
-        let source = source_of(&self.files, &self.language, &worker.engine.languages)?;
+    pub fn judge(
+        &self,
+        worker: &mut Worker,
+        edition: &Edition,
+        files: &[SourceFile],
+    ) -> Result<Judgement> {
         let options = Options {
             all: self.is_trial,
             transcript: self.is_trial.then_some(TRIAL_DIALOGUE_LINES),
@@ -35,7 +47,12 @@ impl Job {
             verdict_only: !self.needs_score && !self.is_trial,
             ..Options::default()
         };
-        Ok(grade::grade_on(worker, problem, &tests_of(problem, self.is_trial), &source, options))
+        let attempt = AssertUnwindSafe(|| {
+            let source = source_of(files, &self.language, &worker.engine.languages)?;
+            let (jury, tests) = (edition.jury(worker)?, tests_of(&edition.problem, self.is_trial));
+            Ok(grade::grade_on(worker, jury, &tests, &source, options))
+        });
+        catch_unwind(attempt).unwrap_or_else(|_| Err(Error::machine("the judge crashed")))
     }
 }
 

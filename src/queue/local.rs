@@ -1,19 +1,17 @@
 //! Judging on this machine.
 
-use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::runtime::Handle;
 
-use super::job::NO_PROBLEM;
 use super::{Job, Profile, Queue};
 use crate::error::{Error, Result};
-use crate::language::Language;
 use crate::program::{Engine, Worker, locked};
 
+/// The server's own name and id among the workers.
+pub const NAME: &str = "local";
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 type Chore = Box<dyn FnOnce(&Engine) + Send>;
@@ -23,26 +21,6 @@ pub struct Crew {
     queue: Arc<Queue>,
     chores: Mutex<Vec<Chore>>,
     is_stopping: AtomicBool,
-}
-
-/// Really tries each language: its version, or why it does not work.
-pub fn try_languages(engine: &Engine, languages: &[Arc<Language>]) -> Vec<Result<String>> {
-    engine.map(languages, |worker, language| {
-        worker.try_language(language)?;
-        worker.version(language)
-    })
-}
-
-impl Profile {
-    pub fn of_this_machine(
-        name: &str,
-        engine: &Engine,
-        slots: usize,
-        toolchains: BTreeMap<String, String>,
-    ) -> Self {
-        let (tier, slots) = (engine.sandbox.tier(), slots.min(engine.workers()));
-        Self { name: name.into(), tier, toolchains, slots }
-    }
 }
 
 impl Crew {
@@ -77,7 +55,7 @@ impl Crew {
     /// Works until it is stopped. With no slots, it only does chores.
     pub fn run(&self, engine: &Engine, profile: &Profile, runtime: &Handle) {
         if profile.slots > 0 {
-            self.queue.register(profile.clone());
+            self.queue.register(NAME, profile.clone());
         }
         while !self.is_stopping() {
             // Each subscription comes before the look, so that no news slips in between.
@@ -87,8 +65,8 @@ impl Crew {
                 if self.is_called_off() {
                     return false;
                 }
-                match self.queue.claim(&profile.name, |id| profile.toolchains.contains_key(id)) {
-                    Some(job) => self.judge(worker, &profile.name, &job),
+                match self.queue.claim(Some(NAME), |submission| profile.takes(submission)) {
+                    Some(job) => self.judge(worker, &job),
                     None => _ = worker.idle(|| runtime.block_on(news.changed())),
                 }
                 true
@@ -101,20 +79,12 @@ impl Crew {
         }
     }
 
-    fn judge(&self, worker: &mut Worker, name: &str, job: &Job) {
-        let attempt = AssertUnwindSafe(|| {
-            let hosted = self.queue.problems.get(&job.problem).ok_or(Error::machine(NO_PROBLEM))?;
-            job.judge(worker, &hosted.problem)
-        });
-        let judged =
-            catch_unwind(attempt).unwrap_or_else(|_| Err(Error::machine("the judge crashed")));
+    fn judge(&self, worker: &mut Worker, job: &Job) {
+        let judged = job.task.judge(worker, &job.edition, &job.files);
         let mut has_complained = false;
-        while !(has_complained && self.is_stopping()) {
-            let stored = match &judged {
-                Ok(judgement) => self.queue.finish(job.judging, name, judgement),
-                Err(error) => self.queue.fail(job.judging, name, &error.to_string()),
-            };
-            let Err(refusal) = stored else { return };
+        // Whatever stops the server may have killed the program too, which is no verdict.
+        while !self.is_stopping() {
+            let Err(refusal) = self.queue.conclude(job.judging, NAME, &judged) else { return };
             if !std::mem::replace(&mut has_complained, true) {
                 (self.queue.alarm)(&format!(
                     "a verdict is waiting to be stored: {}",
@@ -123,6 +93,5 @@ impl Crew {
             }
             worker.idle(|| std::thread::sleep(RETRY_PAUSE));
         }
-        self.queue.release(job.judging);
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 /// A hash of everything that decides an entry's content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key([u8; 16]);
 
 impl Key {
@@ -21,6 +21,11 @@ impl Key {
 
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self::from(blake3::hash(bytes))
+    }
+
+    /// Enough of it to tell two apart, where nobody gains by making them agree.
+    pub fn short(self) -> u64 {
+        u128::from_be_bytes(self.0) as u64
     }
 
     pub fn of_file(path: &Path) -> io::Result<Self> {

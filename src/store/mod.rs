@@ -2,6 +2,7 @@
 //!
 //! An entry is made under a temporary name and published by one rename, so it is whole or absent.
 
+mod content;
 mod key;
 mod trim;
 

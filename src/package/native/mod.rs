@@ -199,7 +199,7 @@ impl Loader<'_> {
             "a protocol needs a program",
             "add `program = \"...\"`, or remove this key",
         )?;
-        let mode = keys.compare.as_ref().map_or(Mode::default(), |mode| *mode.get_ref());
+        let mode = keys.compare.as_ref().map_or(Mode::default(), |mode| (*mode.get_ref()).into());
         if mode == Mode::Exact {
             let lenient = keys
                 .case_sensitive

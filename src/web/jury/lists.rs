@@ -1,6 +1,6 @@
 //! All submissions, the queue, the balloons and the log.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use askama::Template;
 
@@ -8,7 +8,7 @@ use crate::contest::clock;
 use crate::contest::ledger::Ledger;
 use crate::contest::records::{LogEntry, Submission};
 use crate::contest::visibility::View;
-use crate::queue::{Activity, Profile};
+use crate::queue::{Activity, Claim, Profile};
 use crate::web::layout::{Label, Moment, Pager};
 use crate::web::submissions::Listing;
 use crate::web::visit::{Reply, Visit};
@@ -100,8 +100,34 @@ struct Queue<'a> {
 }
 
 impl Queue<'_> {
-    fn busy(&self, worker: &Profile) -> usize {
-        self.activity.claims.values().filter(|claim| claim.worker == worker.name).count()
+    fn busy(&self, id: &str) -> usize {
+        self.activity.claims.values().filter(|claim| claim.worker.as_deref() == Some(id)).count()
+    }
+
+    /// With their ids: the server first, then by name.
+    fn workers(&self) -> Vec<(&String, &Profile)> {
+        let mut workers = Vec::from_iter(&self.activity.workers);
+        workers.sort_by_key(|(_, worker)| (worker.speed.is_some(), &worker.name));
+        workers
+    }
+
+    /// Each language's versions, with the workers that have each.
+    fn toolchains(&self) -> BTreeMap<&str, BTreeMap<&str, Vec<&str>>> {
+        let mut all: BTreeMap<_, BTreeMap<_, Vec<_>>> =
+            self.view.languages().iter().map(|language| (&*language.id, BTreeMap::new())).collect();
+        for (_, worker) in self.workers() {
+            for (language, version) in &worker.toolchains {
+                if let Some(versions) = all.get_mut(&**language) {
+                    versions.entry(&**version).or_default().push(&*worker.name);
+                }
+            }
+        }
+        all
+    }
+
+    fn holder(&self, claim: &Claim) -> &str {
+        let worker = claim.worker.as_ref().and_then(|id| self.activity.workers.get(id));
+        worker.map_or("a worker", |worker| &worker.name)
     }
 
     /// Those being judged, and then the oldest of the rest.
@@ -114,10 +140,7 @@ impl Queue<'_> {
     }
 
     fn is_taken_by_nobody(&self, submission: &Submission) -> bool {
-        self.activity
-            .workers
-            .values()
-            .all(|worker| !worker.toolchains.contains_key(&submission.language))
+        !self.activity.workers.values().any(|worker| worker.takes(submission))
     }
 }
 

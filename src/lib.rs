@@ -30,3 +30,5 @@ mod verdict;
 mod web;
 
 pub use cli::main;
+#[doc(hidden)]
+pub use queue::nats::simulate_worker;

@@ -1,11 +1,9 @@
 //! A large contest's board under load, while judging goes on.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::harness::{Bench, Target, peer, show_result, show_time};
+use crate::server::Server;
 
 const TEAMS: usize = 1000;
 const PROBLEMS: usize = 15;
@@ -30,14 +28,16 @@ pub fn measure(bench: &Bench) {
     );
     bench.write("contest/contest.toml", keys);
     bench.write("contest/accounts.csv", "username,password\nbusy,busy-password\n");
-    drop(Server::start(bench));
+    drop(Server::start(bench, "contest", &[]));
     let database = rusqlite::Connection::open(bench.path("contest/judge-data/contest.db")).unwrap();
     database.execute_batch(&history(start * 1000)).unwrap();
 
-    let server = Server::start(bench);
+    let server = Server::start(bench, "contest", &[]);
     // A rush of logins, whose hashes count towards the peak of memory.
-    std::thread::scope(|scope| (0..CLIENTS).for_each(|_| _ = scope.spawn(|| server.log_in_only())));
-    let (cookie, csrf) = server.log_in();
+    std::thread::scope(|scope| {
+        (0..CLIENTS).for_each(|_| _ = scope.spawn(|| server.log_in_only("busy")))
+    });
+    let (cookie, csrf) = server.log_in("busy");
     let end = Instant::now() + LOAD;
     let mut waits: Vec<f64> = std::thread::scope(|scope| {
         scope.spawn(|| server.keep_submitting(&cookie, &csrf, end));
@@ -86,45 +86,7 @@ fn history(start: i64) -> String {
     )
 }
 
-struct Server {
-    process: Child,
-    address: String,
-}
-
 impl Server {
-    fn start(bench: &Bench) -> Self {
-        let mut command = bench.judge();
-        command.args(["serve", "contest", "--json", "--listen", "127.0.0.1:0"]);
-        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let mut welcome = String::new();
-        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut welcome).unwrap();
-        Self { process, address: between(&welcome, "http://", "/").into() }
-    }
-
-    fn connect(&self) -> Connection {
-        Connection {
-            stream: BufReader::new(TcpStream::connect(&self.address).unwrap()),
-            body: Vec::new(),
-        }
-    }
-
-    /// The cookie's header.
-    fn log_in_only(&self) -> String {
-        let head = self.connect().ask("POST /login", "", "username=busy&password=busy-password");
-        format!("cookie: {}\r\n", between(&head, "set-cookie: ", ";"))
-    }
-
-    /// The cookie's header, and the forms' token.
-    fn log_in(&self) -> (String, String) {
-        let (cookie, mut connection) = (self.log_in_only(), self.connect());
-        connection.ask("GET /", &cookie, "");
-        (
-            cookie,
-            between(str::from_utf8(&connection.body).unwrap(), "name=\"csrf\" value=\"", "\"")
-                .into(),
-        )
-    }
-
     /// Each program differs, so each is compiled.
     fn keep_submitting(&self, cookie: &str, csrf: &str, end: Instant) {
         let mut connection = self.connect();
@@ -152,47 +114,4 @@ impl Server {
         assert_eq!(page.matches("<tr data-team").count(), TEAMS);
         waits
     }
-
-    fn peak_mebibytes(&self) -> f64 {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
-        between(&status, "VmHWM:", "kB").trim().parse::<f64>().unwrap() / 1024.0
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        _ = self.process.kill();
-        _ = self.process.wait();
-    }
-}
-
-/// The least HTTP client, since it shares the machine with the server.
-struct Connection {
-    stream: BufReader<TcpStream>,
-    body: Vec<u8>,
-}
-
-impl Connection {
-    /// Returns the reply's head, and keeps its body.
-    fn ask(&mut self, request: &str, headers: &str, form: &str) -> String {
-        let about = format!(
-            "content-type: application/x-www-form-urlencoded\r\ncontent-length: {}",
-            form.len()
-        );
-        let request =
-            format!("{request} HTTP/1.1\r\nhost: bench\r\n{headers}{about}\r\n\r\n{form}");
-        self.stream.get_mut().write_all(request.as_bytes()).unwrap();
-        let mut head = String::new();
-        while self.stream.read_line(&mut head).unwrap() > 2 {}
-        self.body.resize(between(&head, "content-length: ", "\r").parse().unwrap(), 0);
-        self.stream.read_exact(&mut self.body).unwrap();
-        head
-    }
-}
-
-fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
-    text.split_once(before)
-        .and_then(|(_, rest)| rest.split(after).next())
-        .unwrap_or_else(|| panic!("no {before} in {text}"))
 }

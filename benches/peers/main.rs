@@ -5,7 +5,9 @@ mod class;
 mod contest;
 mod harness;
 mod judging;
+mod server;
 mod verify;
+mod workers;
 
 fn main() {
     let bench = harness::Bench::new();
@@ -13,4 +15,5 @@ fn main() {
     verify::measure(&bench);
     class::measure(&bench);
     contest::measure(&bench);
+    workers::measure(&bench);
 }

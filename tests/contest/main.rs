@@ -12,3 +12,4 @@ mod secrecy;
 mod server;
 mod standings;
 mod webdriver;
+mod workers;

@@ -1,0 +1,190 @@
+//! What it costs to judge through NATS, and how many submissions one server can pass on.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::harness::Target::{AtLeast, AtMost};
+use crate::harness::{Bench, medians, peer, show_result, show_time};
+use crate::server::{Connection, Process, Server, between};
+
+const TESTS: usize = 30;
+const TEAMS: usize = 50;
+const WORKERS: usize = 100;
+const LOAD: Duration = Duration::from_secs(15);
+const RATE: u32 = 200;
+/// At that rate, this keeps four workers in five busy.
+const WORK: Duration = Duration::from_millis(400);
+
+pub fn measure(bench: &Bench) {
+    let has_peers = || peer("gcc").and(peer("nats-server")).is_some();
+    if bench.wants("workers: dispatch") && has_peers() {
+        dispatch(bench);
+    }
+    if bench.wants("workers: 100 simulated") && has_peers() {
+        at_a_steady_rate(bench);
+        flat_out(bench);
+    }
+}
+
+fn dispatch(bench: &Bench) {
+    let (_nats, url) = start_nats(bench);
+    let local = Contest::start(bench, "local", &["--local-workers", "1"]);
+    let remote = Contest::start(bench, "remote", &["--local-workers", "0", "--nats", &url]);
+    let mut worker = bench.judge();
+    worker.args(["worker", "-j", "1", "--language", "c", "--nats", &url]);
+    let _worker = Process(worker.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+    let [mut here, mut there] = [&local, &remote].map(|contest| {
+        let mut team = contest.team(0);
+        move || {
+            let began = Instant::now();
+            team.submit();
+            contest.wait_for_verdicts();
+            began.elapsed().as_secs_f64()
+        }
+    });
+    let [here, there] = medians(301, [&mut here, &mut there]);
+    show_time("from submitting to the verdict, locally", here);
+    show_time("the same, through NATS", there);
+    show_result("the cost of dispatch", (there - here) * 1e3, "ms", AtMost(20.0));
+}
+
+fn at_a_steady_rate(bench: &Bench) {
+    let waits = under_load(bench, "steady", WORK, Duration::from_secs(1) * TEAMS as u32 / RATE).1;
+    println!(
+        "  {} submissions at {RATE} a second, each held by a worker for {WORK:?}",
+        waits.len()
+    );
+    let beyond = |percent: usize| waits[waits.len() * percent / 100] - WORK.as_secs_f64();
+    show_time("median wait beyond that", beyond(50));
+    show_time("99th percentile", beyond(99));
+}
+
+fn flat_out(bench: &Bench) {
+    let (seconds, waits) = under_load(bench, "flat-out", Duration::ZERO, Duration::ZERO);
+    println!(
+        "  {} submissions from {TEAMS} teams that never pause, each answered at once",
+        waits.len()
+    );
+    show_result("taken and judged", waits.len() as f64 / seconds, "/s", AtLeast(RATE.into()));
+}
+
+/// Each team submits once in each `period`. Returns the seconds until all was judged, and those
+/// from each submission to its verdict, in order of length.
+fn under_load(bench: &Bench, name: &str, work: Duration, period: Duration) -> (f64, Vec<f64>) {
+    let (_nats, url) = start_nats(bench);
+    let contest = Contest::start(bench, name, &["--local-workers", "0", "--nats", &url]);
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    for _ in 0..WORKERS {
+        let url = url.clone();
+        runtime
+            .spawn(async move { judge::simulate_worker(&url, work, &judgement()).await.unwrap() });
+    }
+    let teams: Vec<Team> = (0..TEAMS).map(|number| contest.team(number)).collect();
+    // Long enough for every worker to have reported in.
+    sleep(Duration::from_secs(3));
+    let began = Instant::now();
+    std::thread::scope(|scope| {
+        for (mut team, number) in teams.into_iter().zip(0..) {
+            scope.spawn(move || {
+                let turns = (0..).map(|round| period * round + period * number / TEAMS as u32);
+                for turn in turns.take_while(|&turn| turn.max(began.elapsed()) < LOAD) {
+                    sleep(turn.saturating_sub(began.elapsed()));
+                    team.submit();
+                }
+            });
+        }
+    });
+    contest.wait_for_verdicts();
+    let seconds = began.elapsed().as_secs_f64();
+    let sql = "SELECT (ended - time) / 1000.0 AS wait, verdict FROM submissions
+               JOIN judgings ON judgings.id = judging ORDER BY wait";
+    let mut rows = contest.database.prepare(sql).unwrap();
+    let rows =
+        rows.query_map([], |row| <(f64, String)>::try_from(row)).unwrap().map(Result::unwrap);
+    (
+        seconds,
+        rows.inspect(|(_, verdict)| assert_eq!(verdict, "AC")).map(|(wait, _)| wait).collect(),
+    )
+}
+
+/// As large as a real one.
+fn judgement() -> String {
+    let time = json!({"secs": 0, "nanos": 1_000_000});
+    let test = |number| {
+        json!({
+            "name": format!("tests/{number}"), "group": 0, "verdict": "AC", "credit": "Full", "cpu": time, "wall": time,
+            "memory": 1 << 20, "message": "", "runs": 1, "is_just_over": false, "reused": false, "diff": [],
+        })
+    };
+    let tests: Vec<_> = (0..TESTS).map(test).collect();
+    json!({
+        "source": "main.c", "language": "c", "verdict": "AC", "score": 100, "max_score": 100,
+        "message": "", "groups": [], "tests": tests,
+    })
+    .to_string()
+}
+
+fn start_nats(bench: &Bench) -> (Process, String) {
+    let mut command = bench.command("nats-server");
+    command.args(["-js", "-a", "127.0.0.1", "-p", "-1"]).stderr(Stdio::piped());
+    let mut nats = Process(command.spawn().unwrap());
+    let mut lines = BufReader::new(nats.0.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let listening = lines.find(|line| line.contains("client connections on ")).unwrap();
+    std::thread::spawn(move || lines.count());
+    (nats, between(&listening, "connections on ", "\n").into())
+}
+
+struct Contest {
+    server: Server,
+    database: rusqlite::Connection,
+}
+
+impl Contest {
+    fn start(bench: &Bench, name: &str, flags: &[&str]) -> Self {
+        for test in 0..TESTS {
+            bench.write(&format!("{name}/one/{test}.in"), "\n");
+            bench.write(&format!("{name}/one/{test}.ans"), "1\n");
+        }
+        let keys = "duration = '1h'\nproblems = ['one']\nlanguages = ['c']\n\
+                    accounts = 'accounts.csv'\nsubmissions_per_minute = 100000";
+        bench.write(&format!("{name}/contest.toml"), keys);
+        let accounts: String = (0..TEAMS).map(|team| format!("t{team},busy-password\n")).collect();
+        bench.write(&format!("{name}/accounts.csv"), format!("username,password\n{accounts}"));
+        let server = Server::start(bench, name, &[flags, &["--start-now"]].concat());
+        let database = rusqlite::Connection::open(bench.path(name).join("judge-data/contest.db"));
+        Self { server, database: database.unwrap() }
+    }
+
+    fn team(&self, number: usize) -> Team {
+        let (cookie, csrf) = self.server.log_in(&format!("t{number}"));
+        let source =
+            "int+puts(const+char*);int+main(){puts(\"1\");}".to_owned() + &"+".repeat(2000);
+        let form = format!("csrf={csrf}&problem=one&language=c&source={source}");
+        Team { connection: self.server.connect(), cookie, form }
+    }
+
+    fn wait_for_verdicts(&self) {
+        let mut waiting =
+            self.database.prepare("SELECT 1 FROM judgings WHERE verdict IS NULL").unwrap();
+        while waiting.exists([]).unwrap() {
+            sleep(Duration::from_micros(300));
+        }
+    }
+}
+
+struct Team {
+    connection: Connection,
+    cookie: String,
+    form: String,
+}
+
+impl Team {
+    fn submit(&mut self) {
+        let head = self.connection.ask("POST /submit", &self.cookie, &self.form);
+        assert!(head.starts_with("HTTP/1.1 303"), "{head}");
+    }
+}

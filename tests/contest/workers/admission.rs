@@ -1,0 +1,121 @@
+//! Credentials, TLS, and who is not let in.
+
+use std::path::Path;
+use std::process::Command;
+
+use super::cluster::{Nats, REMOTE_ONLY, Worker, all_judged, can_run};
+use crate::common::{self, have};
+use crate::server::{RIGHT, Server, contest, eventually, serve};
+
+/// `NAME.pem` and `NAME.key`, signed by `ca` unless they are that.
+fn certify(folder: &Path, name: &str) {
+    let mut words = format!(
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN={name} -keyout {name}.key -out {name}.pem"
+    );
+    if name != "ca" {
+        words += " -CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";
+    }
+    let made = common::finish(Command::new("openssl").args(words.split(' ')).current_dir(folder));
+    assert_eq!(made.code, 0, "{}", made.stderr);
+}
+
+#[track_caller]
+fn is_refused(folder: &Path, flags: &str, words: &str) {
+    let ended = common::finish(&mut Worker::command(folder, flags.split_whitespace()));
+    let said = format!("{}{}", ended.stdout, ended.stderr);
+    assert!(ended.code == 2 && said.contains(words) && !said.contains("hush"), "{flags}: {said}");
+}
+
+#[test]
+fn the_documented_configuration_carries_a_contest_over_tls() {
+    if !can_run() || !have(&["openssl"]) {
+        return;
+    }
+    let manual = std::fs::read_to_string(common::checkout("docs/workers.md")).unwrap();
+    let key = nkeys::KeyPair::new_user();
+    let configuration = crate::server::between(&manual, "```conf\n", "```")
+        .replace("/var/lib/nats", "store")
+        .replace("SERVER-PASSWORD", "hush/1")
+        .replace(
+            "user: worker, password: \"WORKER-PASSWORD\"",
+            &format!("nkey: {}", key.public_key()),
+        )
+        .replace("key_file", "ca_file: ca.pem, verify: true, key_file");
+    let keys = common::folder(&[("worker.nk", format!("{}\r\n", key.seed().unwrap()))]);
+    ["ca", "nats", "client"].into_iter().for_each(|name| certify(keys.path(), name));
+    let (folder, nats) = (contest("source_limit = 1024"), Nats::with(&configuration, keys));
+    let (keys, host) = (nats.folder.path(), format!("127.0.0.1:{}", nats.port));
+    let tls = "--nats-ca ca.pem --nats-cert client.pem --nats-key client.key";
+
+    is_refused(keys, &format!("--nats tls://server:hush@{host} {tls}"), "USER:PASSWORD");
+    is_refused(keys, &format!("--nats tls://server:hush%2F1@{host}"), "--nats-ca");
+    is_refused(
+        keys,
+        &format!("--nats tls://server:hush%2F1@{host} --nats-ca ca.pem"),
+        "--nats-cert",
+    );
+    is_refused(
+        keys,
+        &format!("--nats tls://{host} --nats-ca client.key"),
+        "client.key holds no certificate",
+    );
+    is_refused(
+        keys,
+        &format!("--nats tls://{host} --nats-creds ca.pem"),
+        "ca.pem holds no NATS credentials",
+    );
+
+    let mut command = serve(folder.path());
+    command.current_dir(keys).env("JUDGE_NATS", format!("tls://server:hush%2F1@{host}"));
+    let server = Server::start(command.args(tls.split(' ')).args(REMOTE_ONLY));
+    let flags = format!("--nats {host} {tls} --nats-creds worker.nk --language c --name one");
+    let worker =
+        Worker::spawn(&mut Worker::command(keys, flags.split(' ')), tempfile::tempdir().unwrap());
+    server.client("ada").submit(&format!("{RIGHT}{}", " ".repeat(600_000)));
+    assert_eq!(all_judged(&folder), ["AC one"]);
+    assert!(
+        !worker.log().contains("warning") && !server.log().contains("hush"),
+        "{}",
+        worker.log()
+    );
+}
+
+#[test]
+fn a_nats_server_that_cannot_do_the_job_is_named() {
+    if !can_run() {
+        return;
+    }
+    let nats = Nats::with("authorization { token: hush }", tempfile::tempdir().unwrap());
+    let (folder, url) = (contest(""), nats.url().replace("//", "//hush@"));
+    let ended = common::finish(serve(folder.path()).args(["--nats", &url]));
+    assert!(ended.code == 2 && ended.stderr.contains("nats-server -js"), "{}", ended.stderr);
+    is_refused(folder.path(), &format!("--nats {}", url.replace("nats:", "tls:")), "speaks TLS");
+    is_refused(folder.path(), &format!("--nats {url} --nats-prefix a.b"), "not a plain name");
+    is_refused(folder.path(), &format!("--nats {url} --language cobol"), "unknown language");
+    is_refused(folder.path(), "--nats http://hush@127.0.0.1", "not the URL");
+    is_refused(folder.path(), "", "give --nats URL");
+}
+
+#[test]
+fn a_worker_of_another_version_is_told_why_it_gets_no_jobs() {
+    if !can_run() {
+        return;
+    }
+    let (folder, nats) = (contest(""), Nats::start());
+    let server = nats.server(&folder);
+    let reports = [
+        (r#"{"name": "old\u001b[2J", "version": "0.0.1"}"#, "is judge 0.0.1"),
+        ("\0", "cannot be read"),
+    ];
+    for (report, expected) in reports {
+        let reply = eventually("the server's answer", || {
+            nats.ask(async |it| it.client().request("judge.workers", report.into()).await.ok())
+        });
+        assert!(String::from_utf8_lossy(&reply.payload).contains(expected), "{reply:?}");
+        assert!(
+            server.log().contains(expected) && !server.log().contains('\u{1b}'),
+            "{}",
+            server.log()
+        );
+    }
+}

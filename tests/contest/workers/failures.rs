@@ -1,0 +1,191 @@
+//! One thing goes wrong at a time.
+
+use std::fs;
+
+use futures_util::{StreamExt, TryStreamExt};
+use rustix::process::Signal;
+use tempfile::TempDir;
+
+use super::cluster::{Nats, all_judged, can_run, sleepy};
+use crate::server::{Client, RIGHT, Server, WRONG, contest, data, eventually, query, serve, write};
+
+/// With a time limit that lets a solution sleep for a minute.
+fn patient_contest() -> TempDir {
+    let folder = contest("");
+    let problem = fs::read_to_string(folder.path().join("sum/problem.toml")).unwrap();
+    write(&folder, "sum/problem.toml", format!("limits.time = 60\n{problem}"));
+    folder
+}
+
+fn wait_until_on(jury: &Client, worker: &str) {
+    let words = format!("On <bdi>{worker}</bdi>");
+    eventually(&words, || jury.page("/jury/queue").contains(&words).then_some(()));
+}
+
+/// Jobs that JetStream has handed to workers, counting each time.
+fn deliveries(nats: &Nats) -> u64 {
+    nats.ask(async |jetstream| {
+        let stream = jetstream.get_stream("judge-work").await.unwrap();
+        let consumers: Vec<_> = stream.consumers().try_collect().await.unwrap();
+        let of_jobs = consumers.iter().filter(|consumer| consumer.name.starts_with("job"));
+        of_jobs.map(|consumer| consumer.delivered.consumer_sequence).sum()
+    })
+}
+
+#[test]
+fn a_long_job_stays_with_a_live_worker_through_a_restart_of_the_server() {
+    if !can_run() {
+        return;
+    }
+    let (folder, nats) = (patient_contest(), Nats::start());
+    let server = nats.server(&folder);
+    let _slow = nats.worker("slow");
+    server.client("ada").submit(&sleepy(20, 10_000));
+    wait_until_on(&server.client("jo"), "slow");
+    let _idle = nats.worker("idle");
+    drop(server);
+    let _server = nats.server(&folder);
+    assert_eq!(all_judged(&folder), ["AC slow"]);
+    assert_eq!(deliveries(&nats), 1);
+}
+
+#[test]
+fn a_job_goes_to_another_worker_when_its_own_dies_or_is_stopped() {
+    if !can_run() {
+        return;
+    }
+    let (folder, nats) = (patient_contest(), Nats::start());
+    let server = nats.server(&folder);
+    let (jo, mut holder) = (server.client("jo"), nats.worker("first"));
+    server.client("ada").submit(&sleepy(20, 5000));
+    wait_until_on(&jo, "first");
+    for (signal, name) in [(Signal::KILL, "second"), (Signal::TERM, "third")] {
+        let heir = nats.worker(name);
+        holder.signal(signal);
+        assert_eq!(holder.process.0.wait().unwrap().success(), signal == Signal::TERM);
+        holder = heir;
+        wait_until_on(&jo, name);
+    }
+    assert_eq!(all_judged(&folder), ["AC third"]);
+    let (page, log) = (jo.page("/jury/queue"), server.log());
+    assert!(!page.contains("<bdi>first") && !page.contains("<bdi>second"), "{page}");
+    assert!(log.contains("first has gone silent") && !log.contains("second"), "{log}");
+}
+
+#[test]
+fn a_job_that_outlives_five_workers_is_a_judge_error() {
+    if !can_run() {
+        return;
+    }
+    let (folder, nats) = (patient_contest(), Nats::start());
+    let server = nats.server(&folder);
+    let [ada, jo] = ["ada", "jo"].map(|name| server.client(name));
+    ada.submit(&sleepy(20, 60_000));
+    for name in ["a", "b", "c", "d", "e"] {
+        let _doomed = nats.worker(name);
+        wait_until_on(&jo, name);
+    }
+    let _survivor = nats.worker("f");
+    ada.submit(RIGHT);
+    assert_eq!(all_judged(&folder), ["JE f", "AC f"]);
+    assert!(server.log().contains("judge error on submission 1: 5 tries"), "{}", server.log());
+}
+
+#[test]
+fn the_server_judges_by_itself_while_nats_is_away_and_then_refills_it() {
+    if !can_run() {
+        return;
+    }
+    let (folder, mut nats) = (contest(""), Nats::start());
+    nats.kill();
+    let alone = Server::start(serve(folder.path()).args(["--start-now", "--nats", &nats.url()]));
+    alone.client("ada").submit(RIGHT);
+    assert_eq!(all_judged(&folder), ["AC local"]);
+    assert!(alone.log().contains("cannot reach nats://127.0.0.1"), "{}", alone.log());
+    drop(alone);
+
+    let server = nats.server(&folder);
+    for name in ["before", "after"] {
+        nats.kill();
+        fs::remove_dir_all(nats.folder.path().join("store")).unwrap();
+        server.client("ada").submit(RIGHT);
+        nats.restart();
+        let _fresh = nats.worker(name);
+        assert_eq!(all_judged(&folder).pop().unwrap(), format!("AC {name}"));
+    }
+}
+
+#[test]
+fn a_result_left_from_another_contest_of_the_same_name_is_dropped() {
+    if !can_run() {
+        return;
+    }
+    let (folder, nats) = (patient_contest(), Nats::start());
+    let server = nats.server(&folder);
+    let _worker = nats.worker("one");
+    server.client("ada").submit(&sleepy(20, 3000));
+    wait_until_on(&server.client("jo"), "one");
+    drop(server);
+    eventually("a waiting result", || {
+        nats.ask(async |jetstream| {
+            let stream = jetstream.get_stream("judge-work").await.unwrap();
+            stream.info_with_subjects("judge.work.result.>").await.unwrap().next().await
+        })
+    })
+    .unwrap();
+
+    fs::remove_dir_all(data(&folder)).unwrap();
+    let offline = Server::start(serve(folder.path()).args(["--start-now", "--local-workers", "0"]));
+    offline.client("ada").submit(WRONG);
+    drop(offline);
+    let _server = nats.server(&folder);
+    assert_eq!(all_judged(&folder), ["WA one"]);
+}
+
+#[test]
+fn a_worker_judges_nothing_by_a_problem_that_has_another_hash() {
+    if !can_run() {
+        return;
+    }
+    let (folder, nats) = (contest(""), Nats::start());
+    let server = nats.server(&folder);
+    eventually("the problem in the object store", || {
+        nats.ask(async |jetstream| {
+            let bucket = jetstream.get_object_store("judge-problems").await.ok()?;
+            let name = bucket.list().await.ok()?.next().await?.ok()?.name;
+            let mut content = Vec::new();
+            tokio::io::copy(&mut bucket.get(&name).await.ok()?, &mut content).await.ok()?;
+            let at = memchr::memmem::find(&content, b"735191").unwrap();
+            content[at] = b'9';
+            bucket.put(&*name, &mut &content[..]).await.ok()
+        })
+    });
+    let (_worker, jo) = (nats.worker("one"), server.client("jo"));
+    server.client("ada").submit(RIGHT);
+    eventually("the worker's refusal", || {
+        let page = jo.page("/jury/queue");
+        (page.contains("has another hash") && page.contains("No worker takes c")).then_some(())
+    });
+    assert_eq!(query(&folder, "SELECT coalesce(verdict, 'none') FROM judgings"), ["none"]);
+
+    nats.ask(async |jetstream| jetstream.delete_object_store("judge-problems").await.unwrap());
+    assert_eq!(all_judged(&folder), ["AC one"]);
+}
+
+#[test]
+fn a_worker_whose_disk_fails_hands_its_job_to_another() {
+    if !can_run() {
+        return;
+    }
+    let (folder, nats) = (contest(""), Nats::start());
+    let server = nats.server(&folder);
+    let (ill, [ada, jo]) = (nats.worker("ill"), ["ada", "jo"].map(|name| server.client(name)));
+    ada.verdict(&ada.submit(RIGHT));
+    fs::remove_dir_all(ill.folder.path().join("cache")).unwrap();
+    ada.submit(WRONG);
+    eventually("the worker's complaint", || {
+        jo.page("/jury/queue").contains("fails its self-test").then_some(())
+    });
+    let _well = nats.worker("well");
+    assert_eq!(all_judged(&folder), ["AC ill", "WA well"]);
+}

@@ -7,6 +7,7 @@ use crate::error::{self, Doing, Error, Result};
 use crate::text;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
+const CELL_STARTS: [char; 4] = [';', '\t', '\r', '\n'];
 /// Rows of titles and notes that may come before the header.
 const MOST_TITLE_ROWS: usize = 20;
 
@@ -125,6 +126,19 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     })
 }
 
+fn is_like_formula(piece: &str) -> bool {
+    let start = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+    start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
+/// A cell's text without the apostrophes that [`Cell::text`] adds.
+pub fn unguarded(cell: &str) -> String {
+    let pieces = cell.split_inclusive(CELL_STARTS);
+    pieces
+        .map(|own| own.strip_prefix('\'').filter(|rest| is_like_formula(rest)).unwrap_or(own))
+        .collect()
+}
+
 /// A cell to write. An empty text makes an empty cell.
 pub struct Cell(String);
 
@@ -133,9 +147,8 @@ impl Cell {
     /// after a semicolon, a tab or a line break, where one that expects another separator starts a cell.
     pub fn text(text: impl Display) -> Self {
         let mut safe = String::new();
-        for piece in text.to_string().split_inclusive([';', '\t', '\r', '\n']) {
-            let start = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
-            if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        for piece in text.to_string().split_inclusive(CELL_STARTS) {
+            if is_like_formula(piece) {
                 safe.push('\'');
             }
             safe.push_str(piece);
@@ -225,6 +238,7 @@ mod tests {
     #[test]
     fn no_text_becomes_a_formula() {
         let texts = ["=1+1", " @A1", "a;-2", "Anne-Marie, \"Z\""].map(Cell::text);
+        assert_eq!([&texts[0].0, &texts[2].0, "'tis"].map(unguarded), ["=1+1", "a;-2", "'tis"]);
         let row = texts.into_iter().chain([Cell::number(-2.5)]).collect();
         let file = tempfile::NamedTempFile::new().unwrap();
         write(file.path(), &["+a", "b", "c", "d", "e"], [row], |_| unreachable!()).unwrap();

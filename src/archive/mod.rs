@@ -1,5 +1,6 @@
 //! Unpacking zip, tar and tar.gz archives that nobody has vouched for.
 
+mod memory;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+pub use memory::{unzip, zip};
 pub use read::{Archive, Entry, Kind, decode};
 
 use crate::error::{self, Error, Result};

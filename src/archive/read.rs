@@ -121,7 +121,7 @@ impl Archive {
         &self.shown
     }
 
-    pub(super) fn content(&mut self, entry: &Entry) -> Result<Box<dyn Read + '_>> {
+    pub fn content(&mut self, entry: &Entry) -> Result<Box<dyn Read + '_>> {
         Ok(match &mut self.data {
             Data::Zip(zip) => {
                 let file = zip.by_index(entry.position as usize);
@@ -169,7 +169,7 @@ fn list_zip(file: File) -> zip::result::ZipResult<(Vec<Entry>, Data)> {
     Ok((entries, Data::Zip(zip)))
 }
 
-fn zip_error(shown: &str, cause: ZipError) -> Error {
+pub(super) fn zip_error(shown: &str, cause: ZipError) -> Error {
     match cause {
         ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) | ZipError::InvalidPassword => {
             Error::input(format!("{shown} needs a password")).remedy("pack it without one")

@@ -1,5 +1,7 @@
 //! `judge export`
 
+mod contest;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -15,21 +17,25 @@ use crate::program::{Engine, Source};
 use crate::report::json::SCHEMA;
 use crate::report::progress::Progress;
 use crate::report::style;
+use crate::sandbox::Tier;
 use crate::testset::{Activity, Jury, Needs, Observer};
 use crate::units::Score;
 use crate::verdict::Verdict;
-use crate::{grade, text};
+use crate::{db, grade, text};
 
 #[derive(Args)]
 pub struct Export {
-    #[arg(help = PROBLEM_HELP)]
-    problem: PathBuf,
+    #[arg(value_name = "PROBLEM", help = format!("{PROBLEM_HELP}; with --format clics, a contest's folder, data folder or backup"))]
+    source: PathBuf,
     /// A new folder, or a new .zip or .kpp file; nothing is ever replaced
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// The version of the Kattis format
+    /// A version of the Kattis format for a problem, or clics for a contest
     #[arg(long, value_enum, default_value = "legacy")]
     format: Format,
+    /// With --format clics: the contest's data folder, if it is not in the contest's own
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
     #[command(flatten)]
     machine: Machine,
 }
@@ -41,6 +47,8 @@ enum Format {
     /// For BAPCtools
     #[value(name = "2025-09")]
     V2025,
+    /// A whole contest, as a CLICS contest package
+    Clics,
 }
 
 impl Export {
@@ -48,35 +56,20 @@ impl Export {
         let version = match self.format {
             Format::Legacy => Version::Legacy,
             Format::V2025 => Version::V2025,
+            Format::Clics => return self.contest(json),
         };
+        if self.data.is_some() || db::find_in(&self.source).is_some() {
+            return Err(Error::input("a contest cannot be written as a Kattis package")
+                .remedy("give --format clics"));
+        }
         let setting = Setting::load()?;
-        let mut problem = setting.problem(&self.problem)?;
-        // Refusals come before any slow work.
-        Plan::new(&problem, version)?;
-        export::check_free(&self.out)?;
-        let time_was_inferred = problem.timing.is_some();
-        let engine = self.machine.start_for(setting, &mut problem, &[])?;
-        let plan = Plan::new(&problem, version)?;
-
-        let progress = Progress::new();
-        let observe = |activity: Activity| progress.observe(activity);
-        let invalid = problem.invalid_outputs.iter().filter(|_| plan.keeps_invalid_outputs());
-        let invalid: Vec<Test> = invalid.map(|case| as_test(&problem, case)).collect();
-        let mut tests = cases(&engine, &problem, &invalid, &observe)?;
-        let material = Material {
-            invalid_outputs: tests.split_off(problem.tests.len()),
-            tests,
-            outcomes: outcomes(&engine, &problem, &plan, &observe)?,
-            time_was_inferred,
-            read: &|path| read(&engine, &problem, path),
-        };
-        drop(progress);
-
-        let notices = plan.write(&material, &self.out)?;
+        let mut problem = setting.problem(&self.source)?;
+        let (sandbox, notices) =
+            write_problem(&self.machine, setting, &mut problem, version, &self.out)?;
         notices.iter().for_each(|notice| output::warn(&style::warning(notice)));
         if json {
             output::print_json(&json!({
-                "schema": SCHEMA, "problem": problem.id, "sandbox": engine.sandbox.tier(),
+                "schema": SCHEMA, "problem": problem.id, "sandbox": sandbox,
                 "format": version.to_string(), "path": self.out.to_string_lossy(), "warnings": notices,
             }))?;
         } else {
@@ -88,6 +81,37 @@ impl Export {
         }
         Ok(Exit::Success)
     }
+}
+
+/// Returns the sandbox that its programs ran in, and notices.
+fn write_problem(
+    machine: &Machine,
+    setting: Setting,
+    problem: &mut Problem,
+    version: Version,
+    out: &Path,
+) -> Result<(Tier, Vec<String>)> {
+    // Refusals come before any slow work.
+    Plan::new(problem, version)?;
+    export::check_free(out)?;
+    let time_was_inferred = problem.timing.is_some();
+    let engine = machine.start_for(setting, problem, &[])?;
+    let plan = Plan::new(problem, version)?;
+
+    let progress = Progress::new();
+    let observe = |activity: Activity| progress.observe(activity);
+    let invalid = problem.invalid_outputs.iter().filter(|_| plan.keeps_invalid_outputs());
+    let invalid: Vec<Test> = invalid.map(|case| as_test(problem, case)).collect();
+    let mut tests = cases(&engine, problem, &invalid, &observe)?;
+    let material = Material {
+        invalid_outputs: tests.split_off(problem.tests.len()),
+        tests,
+        outcomes: outcomes(&engine, problem, &plan, &observe)?,
+        time_was_inferred,
+        read: &|path| read(&engine, problem, path),
+    };
+    drop(progress);
+    Ok((engine.sandbox.tier(), plan.write(&material, out)?))
 }
 
 fn as_test(problem: &Problem, case: &InvalidOutput) -> Test {

@@ -15,6 +15,7 @@ mod serve;
 mod service;
 mod standings;
 mod stress;
+mod submit;
 mod validate;
 mod verify;
 mod worker;
@@ -55,12 +56,14 @@ enum Command {
     Grade(grade::Grade),
     /// Write a working problem or contest to start from
     New(new::New),
-    /// Write a problem as a Kattis package
+    /// Write a problem as a Kattis package, or a contest as a CLICS one
     Export(export::Export),
     /// Host a contest
     Serve(serve::Serve),
     /// Judge for a contest that another machine hosts
     Worker(worker::Worker),
+    /// Submit a solution to a contest, and wait for the verdict
+    Submit(submit::Submit),
     /// Print a contest's standings
     Standings(standings::Standings),
     /// Show what this machine can do, and how to fix what it cannot
@@ -116,6 +119,7 @@ fn dispatch(command: Command, json: bool) -> Result<Exit> {
         Command::Export(command) => command.execute(json),
         Command::Serve(command) => command.execute(json),
         Command::Worker(command) => command.execute(json),
+        Command::Submit(command) => command.execute(json),
         Command::Standings(command) => command.execute(json),
         Command::Doctor(command) => command.execute(json),
         Command::Cache(command) => command.execute(json),

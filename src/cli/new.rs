@@ -7,8 +7,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use include_dir::{Dir, include_dir};
 
+use super::options::Setting;
 use super::{Exit, output};
+use crate::contest::clics::import::{Imported, import};
 use crate::error::{self, Error, Result};
+use crate::package::export;
 use crate::report::json::SCHEMA;
 use crate::report::style::{self, paint};
 use crate::text;
@@ -32,6 +35,9 @@ pub struct New {
     /// A contest of the bundled problems, ready to serve
     #[arg(long, group = "kind")]
     contest: bool,
+    /// Make the contest from a CLICS contest package, a folder or a zip; DIR must be new or empty
+    #[arg(long, value_name = "PACKAGE", conflicts_with_all = ["checker", "interactive"])]
+    from: Option<PathBuf>,
 }
 
 impl New {
@@ -39,17 +45,26 @@ impl New {
         let (starter, what, next) = match self {
             Self { checker: true, .. } => (&CHECKER, "a problem with a checker", "verify"),
             Self { interactive: true, .. } => (&INTERACTIVE, "an interactive problem", "verify"),
-            Self { contest: true, .. } => (&CONTEST, "a contest", "serve"),
+            Self { contest: true, .. } | Self { from: Some(_), .. } => {
+                (&CONTEST, "a contest", "serve")
+            }
             _ => (&PLAIN, "a problem", "verify"),
         };
-        let files = files_in(starter);
-        self.write(&files)?;
+        let Imported { names, notices } = match &self.from {
+            Some(package) => self.import(package)?,
+            None => {
+                let files = files_in(starter);
+                self.write(&files)?;
+                let names = files.iter().map(|file| text::path(file.path())).collect();
+                Imported { names, notices: Vec::new() }
+            }
+        };
 
-        let names = Vec::from_iter(files.iter().map(|file| text::path(file.path())));
+        notices.iter().for_each(|notice| output::warn(&style::warning(notice)));
         let folder = text::path(&self.folder);
         if json {
             output::print_json(
-                &serde_json::json!({"schema": SCHEMA, "folder": folder, "files": names}),
+                &serde_json::json!({"schema": SCHEMA, "folder": folder, "files": names, "warnings": notices}),
             )?;
         } else {
             let typed =
@@ -60,6 +75,17 @@ impl New {
             output::print(&format!("wrote {what} to {folder}:\n{names}next: {command}\n"))?;
         }
         Ok(Exit::Success)
+    }
+
+    fn import(&self, package: &Path) -> Result<Imported> {
+        export::check_free(&self.folder)
+            .map_err(|error| error.remedy("name a new or empty folder"))?;
+        if export::is_zip(&self.folder) {
+            return Err(Error::input("a contest is served from a folder, not from a zip")
+                .remedy("name a new folder, and give the package with --from"));
+        }
+        let Setting { store, languages } = Setting::load()?;
+        import(package, &self.folder, &store, &languages)
     }
 
     /// Writes all of the files, or none.

@@ -212,9 +212,7 @@ fn try_languages(
             }
             Err(error) => return Err(error),
         }
-        let (id, name, extensions) =
-            (language.id.clone(), language.name.clone(), language.extensions.clone());
-        entries.push(LanguageEntry { id, name, extensions });
+        entries.push(LanguageEntry::new(language));
     }
     if entries.is_empty() {
         return Err(

@@ -1,28 +1,30 @@
 //! `judge standings`
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
 
 use super::{Exit, output};
+use crate::archive::{self, Archive, Limits};
 use crate::contest::clock;
-use crate::contest::feed::Feed;
+use crate::contest::feed::{FILE_NAME as FEED_NAME, Feed};
 use crate::contest::standings::{Cell, Standings as Table};
 use crate::contest::visibility::{View, Viewer};
-use crate::db;
+use crate::db::{self, Snapshot};
 use crate::error::{Error, Result};
 use crate::report::{json::SCHEMA, style};
 use crate::text;
+use crate::units::MIB;
 
-const FEED_NAME: &str = "event-feed.ndjson";
+const PACKAGE_LIMITS: Limits = Limits { entries: 1_000_000, bytes: 8192 * MIB, depth: 32 };
 const WIDEST_NAME: usize = 60;
 
 #[derive(Args)]
 pub struct Standings {
-    /// A contest's data folder or backup, or a CLICS event feed (- for standard input)
+    /// A contest's data folder or backup, or a CLICS contest package or event feed (- for standard input)
     source: PathBuf,
     /// Write rank, team, name, solved, penalty and score to this file (- for standard output)
     #[arg(long, value_name = "FILE")]
@@ -55,30 +57,28 @@ impl Standings {
         if self.source == Path::new("-") {
             return self.of_feed(std::io::stdin().lock(), "standard input");
         }
-        let inside = [
-            db::FILE_NAME.into(),
-            Path::new(db::DEFAULT_FOLDER).join(db::FILE_NAME),
-            FEED_NAME.into(),
-        ];
-        let path =
-            match inside.iter().map(|name| self.source.join(name)).find(|path| path.is_file()) {
-                Some(path) => path,
-                None if self.source.is_dir() => {
-                    return Err(Error::input(format!(
-                        "{} has neither {} nor {FEED_NAME}",
-                        text::path(&self.source),
-                        db::FILE_NAME
-                    ))
-                    .remedy("name the data folder of `judge serve`, or a CLICS event feed"));
-                }
-                None => self.source.clone(),
-            };
+        if archive::is_archive(&self.source) {
+            return self.of_package();
+        }
+        let feed = || Some(self.source.join(FEED_NAME)).filter(|path| path.is_file());
+        let path = match db::find_in(&self.source).or_else(feed) {
+            Some(path) => path,
+            None if self.source.is_dir() => {
+                return Err(Error::input(format!(
+                    "{} has neither {} nor {FEED_NAME}",
+                    text::path(&self.source),
+                    db::FILE_NAME
+                ))
+                .remedy("name the data folder of `judge serve`, or a CLICS event feed"));
+            }
+            None => self.source.clone(),
+        };
         let unreadable = |cause| Error::unreadable(&path, &cause);
         let mut reader = BufReader::new(File::open(&path).map_err(unreadable)?);
         if !reader.fill_buf().map_err(unreadable)?.starts_with(b"SQLite format 3\0") {
             return self.of_feed(reader, &text::path(&path));
         }
-        let ledger = db::read(&path)?;
+        let ledger = Snapshot::read(&path)?.ledger;
         let view = View::new(
             &ledger,
             if self.public { Viewer::Public } else { Viewer::Jury },
@@ -90,6 +90,19 @@ impl Standings {
             ));
         }
         Ok(view.standings())
+    }
+
+    /// The feed at the top of a zipped package.
+    fn of_package(&self) -> Result<Table> {
+        let shown = text::path(&self.source);
+        let mut archive = Archive::open(&self.source, shown.clone(), PACKAGE_LIMITS)?;
+        let feeds = archive.entries().iter().filter(|own| own.parts().last() == Some(FEED_NAME));
+        let feed = feeds.min_by_key(|entry| entry.parts().count()).cloned().ok_or_else(|| {
+            Error::input(format!("{shown} has no {FEED_NAME}"))
+                .remedy("name the package of a contest that has been held")
+        })?;
+        let reader = BufReader::new(archive.content(&feed)?.take(PACKAGE_LIMITS.bytes));
+        self.of_feed(reader, &format!("{shown}/{FEED_NAME}"))
     }
 
     fn of_feed(&self, reader: impl BufRead, name: &str) -> Result<Table> {

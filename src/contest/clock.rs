@@ -28,6 +28,10 @@ pub struct Clock {
     pub schedule: Schedule,
     pub thawed: Option<Millis>,
     pub finalized: Option<Millis>,
+    /// When an admin wants the board to thaw by itself.
+    pub thaws: Option<Millis>,
+    /// What was left of the countdown when an admin withdrew the start.
+    pub paused: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,6 +67,12 @@ impl Clock {
     /// Whether the verdict of a submission made at this moment is still kept from the public.
     pub fn is_frozen(&self, moment: Millis) -> bool {
         self.thawed.is_none() && self.freezes().is_some_and(|freezes| moment >= freezes)
+    }
+
+    /// When the board will thaw by itself. The plan lapses if the end moves past it.
+    pub fn planned_thaw(&self) -> Option<Millis> {
+        let end = self.end().filter(|_| self.freezes().is_some() && self.thawed.is_none())?;
+        self.thaws.filter(|&moment| moment >= end)
     }
 
     /// The time from the start to this moment; 0 while there is no start.
@@ -116,6 +126,23 @@ pub fn parse_reltime(text: &str) -> Option<Millis> {
     Some(sign * (seconds * 1000 + number(&format!("{fraction:0<3.3}"))?))
 }
 
+/// Writes CLICS's `(-)h:mm:ss.uuu`.
+pub fn reltime(length: Millis) -> String {
+    format!("{}.{:03}", stopwatch(length), length.abs() % 1000)
+}
+
+/// Writes CLICS's `2027-01-15T16:00:00.000+00:00`. Older Pythons cannot read a closing `Z`.
+pub fn abstime(moment: Millis) -> String {
+    let timestamp = Timestamp::from_millisecond(moment).unwrap_or_default();
+    format!("{:.3}", timestamp.display_with_offset(jiff::tz::Offset::UTC))
+}
+
+/// Reads a date and time with an offset, in the years that CLICS allows.
+pub fn parse_abstime(text: &str) -> Option<Millis> {
+    let text = Some(text.trim()).filter(|text| text.starts_with(['1', '2']))?;
+    text.parse().ok().map(Timestamp::as_millisecond)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -130,6 +157,14 @@ mod tests {
             assert_eq!(parse_length(typed), None, "{typed}");
         }
         assert_eq!(parse_reltime("-0:00:01.5"), Some(-1500));
+    }
+
+    #[test]
+    fn times_are_written_and_read_as_clics_does() {
+        assert_eq!([-500, 36_061_007].map(reltime), ["-0:00:00.500", "10:01:01.007"]);
+        let moment = parse_abstime("2014-06-25T10:00:00+01").unwrap();
+        assert_eq!(abstime(moment), "2014-06-25T09:00:00.000+00:00");
+        assert_eq!(["2014-06-25T10:00:00", "9999-01-01T00:00:00Z"].map(parse_abstime), [None; 2]);
     }
 
     #[test]

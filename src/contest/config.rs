@@ -1,5 +1,6 @@
 //! `contest.toml`, and how it meets the contest that the data folder remembers.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -9,16 +10,18 @@ use toml::value::Datetime;
 use super::clock::{self, MINUTE, Millis, Phase, Schedule};
 use super::edit::Edit;
 use super::ledger::Change;
+use super::presentation::{Group, Marking, Organization, Presentation, usual_label};
 use super::records::{Contest, LanguageEntry, ProblemEntry, Purpose};
 use super::standings::{Rules, Scoring};
-use super::{id_from, is_valid_id};
+use super::{ID_REMEDY, id_from, is_valid_id};
 use crate::error::{Error, Result};
-use crate::language::Languages;
+use crate::language::{Language, Languages};
 use crate::toml_file::TomlFile;
 use crate::{package, text};
 
 pub const FILE_NAME: &str = "contest.toml";
-const MOST_PROBLEMS: usize = 200;
+pub const MOST_PROBLEMS: usize = 200;
+pub const MOST_PENALTY: u32 = 100_000;
 const LONGEST_NAME: usize = 200;
 const SUBMISSIONS_PER_MINUTE: u32 = 10;
 const SOURCE_KIB: u32 = 256;
@@ -28,19 +31,35 @@ const SOURCE_KIB: u32 = 256;
 struct Written {
     id: Option<Spanned<String>>,
     name: Option<String>,
+    formal_name: Option<String>,
     start: Option<Spanned<toml::Value>>,
     duration: Spanned<String>,
     freeze: Option<Spanned<String>>,
     #[serde(default)]
     scoring: Scoring,
     penalty: Option<Spanned<u32>>,
-    problems: Spanned<Vec<Spanned<String>>>,
+    problems: Spanned<Vec<Spanned<toml::Value>>>,
     languages: Option<Spanned<Vec<Spanned<String>>>>,
     accounts: Option<String>,
     registration: Option<bool>,
     submissions_per_minute: Option<Spanned<u32>>,
     source_limit: Option<Spanned<u32>>,
     seed_salt: Option<String>,
+    medals: Option<Spanned<Vec<u16>>>,
+    #[serde(default)]
+    organizations: BTreeMap<Spanned<String>, Organization>,
+    #[serde(default)]
+    groups: BTreeMap<Spanned<String>, Group>,
+}
+
+/// A problem that is listed as a table.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Listed {
+    path: String,
+    label: Option<String>,
+    color: Option<String>,
+    rgb: Option<String>,
 }
 
 pub struct Config {
@@ -59,6 +78,7 @@ pub struct Config {
     pub submissions_per_minute: u32,
     pub source_limit: u64,
     pub seed_salt: Option<String>,
+    pub presentation: Presentation,
 }
 
 impl Config {
@@ -77,6 +97,7 @@ impl Config {
             submissions_per_minute: SUBMISSIONS_PER_MINUTE,
             source_limit: u64::from(SOURCE_KIB) * 1024,
             seed_salt: None,
+            presentation: Presentation::default(),
         }
     }
 
@@ -90,15 +111,7 @@ impl Config {
         let folder = path.parent().unwrap_or(named);
         let file = TomlFile::read(&path)?;
         let written: Written = file.parse()?;
-        let id = match &written.id {
-            Some(id) if is_valid_id(id.get_ref()) => id.get_ref().clone(),
-            Some(id) => {
-                return Err(file.error(id, "this is not a valid id").remedy(
-                    "use up to 36 letters, digits, `_`, `-` and `.`, with a letter or digit at each end",
-                ));
-            }
-            None => "contest".into(),
-        };
+        let id = written.id.as_ref().map_or(Ok("contest".into()), |id| checked_id(&file, id))?;
         let number = |value: &Option<Spanned<u32>>, default: u32, least: u32, most: u32| match value
         {
             Some(value) if !(least..=most).contains(value.get_ref()) => Err(file
@@ -106,6 +119,7 @@ impl Config {
                 .remedy(format!("give one from {least} to {most}"))),
             value => Ok(value.as_ref().map_or(default, |value| *value.get_ref())),
         };
+        let (problems, markings) = written.problems(&file, folder)?.into_iter().unzip();
         let name = written.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
         Ok(Self {
             name: name
@@ -118,9 +132,10 @@ impl Config {
             schedule: written.schedule(&file)?,
             rules: Rules {
                 scoring: written.scoring,
-                penalty: number(&written.penalty, 20, 0, 100_000)?.into(),
+                penalty: number(&written.penalty, 20, 0, MOST_PENALTY)?.into(),
             },
-            problems: written.problems(&file, folder)?,
+            problems,
+            presentation: written.presentation(&file, markings)?,
             languages: written.languages(&file, languages)?,
             accounts: written.accounts.as_ref().map(|name| folder.join(name)),
             registration: written.registration.unwrap_or(written.accounts.is_none()),
@@ -141,6 +156,20 @@ impl Config {
         package::bundled_ids().any(|id| self.problems[problem] == Path::new(id))
             && !self.problems[problem].is_dir()
     }
+}
+
+fn checked_id(file: &TomlFile, id: &Spanned<String>) -> Result<String> {
+    if is_valid_id(id.get_ref()) {
+        return Ok(id.get_ref().clone());
+    }
+    Err(file.error(id, "this is not a valid id").remedy(ID_REMEDY))
+}
+
+fn by_id<T: Clone>(
+    file: &TomlFile,
+    tables: &BTreeMap<Spanned<String>, T>,
+) -> Result<BTreeMap<String, T>> {
+    tables.iter().map(|(id, table)| Ok((checked_id(file, id)?, table.clone()))).collect()
 }
 
 impl Written {
@@ -170,24 +199,58 @@ impl Written {
         Ok(Schedule { start: start.transpose()?, duration, freeze })
     }
 
-    fn problems(&self, file: &TomlFile, folder: &Path) -> Result<Vec<PathBuf>> {
+    fn problems(&self, file: &TomlFile, folder: &Path) -> Result<Vec<(PathBuf, Marking)>> {
         if !(1..=MOST_PROBLEMS).contains(&self.problems.get_ref().len()) {
             return Err(file
                 .error(&self.problems, &format!("a contest has from 1 to {MOST_PROBLEMS} problems"))
                 .remedy("list their folders, or the ids of bundled problems"));
         }
-        let locate = |named: &Spanned<String>| {
-            let (typed, path) = (named.get_ref(), folder.join(named.get_ref()));
-            match package::bundled_ids().find(|id| id == typed) {
-                Some(id) if !path.is_dir() => Ok(id.into()),
-                _ if path.exists() && !typed.is_empty() => Ok(path),
+        let mut labels = HashSet::new();
+        let locate = |(index, named): (usize, &Spanned<toml::Value>)| {
+            let Listed { path: typed, label, color, rgb } = match named.get_ref() {
+                toml::Value::String(path) => Listed { path: path.clone(), ..Listed::default() },
+                table => table.clone().try_into().map_err(|cause: toml::de::Error| {
+                    file.error(named, cause.message().trim_end()).remedy(
+                        "write a problem as \"sum\", or as { path = \"sum\", label = \"S\", color = \"red\", rgb = \"#f00\" }",
+                    )
+                })?,
+            };
+            let marking = Marking { label, color, rgb };
+            marking.check().map_err(|error| Error {
+                remedy: error.remedy,
+                ..file.error(named, &error.message)
+            })?;
+            if !labels.insert(marking.label(index).to_lowercase()) {
+                let message = format!("two problems have the label {}", marking.label(index));
+                return Err(file.error(named, &message).remedy("give each its own `label`"));
+            }
+            let path = folder.join(&typed);
+            match package::bundled_ids().find(|id| *id == typed) {
+                Some(id) if !path.is_dir() => Ok((id.into(), marking)),
+                _ if path.exists() && !typed.is_empty() => Ok((path, marking)),
                 _ => Err(file.error(named, "there is no such problem").remedy(format!(
                     "paths are relative to this file, and the bundled problems are {}",
                     package::bundled_ids().collect::<Vec<_>>().join(", ")
                 ))),
             }
         };
-        self.problems.get_ref().iter().map(locate).collect()
+        self.problems.get_ref().iter().enumerate().map(locate).collect()
+    }
+
+    fn presentation(&self, file: &TomlFile, markings: Vec<Marking>) -> Result<Presentation> {
+        let medals = self.medals.as_ref().map(|counts| {
+            counts.get_ref().as_slice().try_into().map_err(|_| {
+                file.error(counts, "these are not three numbers")
+                    .remedy("say how many ranks get gold, silver and bronze, such as [4, 4, 4]")
+            })
+        });
+        Ok(Presentation {
+            formal_name: self.formal_name.clone(),
+            markings,
+            organizations: by_id(file, &self.organizations)?,
+            groups: by_id(file, &self.groups)?,
+            medals: medals.transpose()?,
+        })
     }
 
     fn languages(&self, file: &TomlFile, known: &Languages) -> Result<Option<Vec<String>>> {
@@ -218,15 +281,39 @@ fn moment(typed: &toml::Value) -> Option<Millis> {
     Some(jiff::Timestamp::as_millisecond(timestamp))
 }
 
-/// A, B, ... Z, AA, AB, ...
-fn label(index: usize) -> String {
-    let before = if index < 26 { String::new() } else { label(index / 26 - 1) };
-    format!("{before}{}", char::from(b'A' + (index % 26) as u8))
-}
-
 impl ProblemEntry {
     pub fn new(index: usize, problem: &crate::problem::Problem) -> Self {
-        Self { id: id_from(&problem.id), label: label(index), name: problem.name.clone() }
+        let most = problem.scoring.nodes.first().and_then(|root| root.most);
+        let points = problem.groups.iter().filter_map(|group| group.points);
+        Self {
+            id: id_from(&problem.id),
+            label: usual_label(index),
+            name: problem.name.clone(),
+            time_limit: (problem.limits.time.as_secs_f64() * 1000.0).round() as Millis,
+            tests: problem.tests.len(),
+            max_score: most.or_else(|| points.clone().next().map(|_| points.sum())),
+            ..Self::default()
+        }
+    }
+}
+
+impl LanguageEntry {
+    pub fn new(language: &Language) -> Self {
+        let spelled = |word: &String| match word.as_str() {
+            "{tool}" => language.tool.iter().take(1).cloned().collect(),
+            "{flags}" => language.flags.clone(),
+            "{sources}" => vec!["{files}".into()],
+            // These only make a build quicker.
+            "{linker}" | "{precompiled}" => Vec::new(),
+            _ => vec![word.replace("{home}/bin/", "")],
+        };
+        Self {
+            id: language.id.clone(),
+            name: language.name.clone(),
+            extensions: language.extensions.clone(),
+            compiler: language.compile.iter().flat_map(spelled).collect(),
+            runner: language.run.iter().flat_map(spelled).collect(),
+        }
     }
 }
 
@@ -263,6 +350,12 @@ impl Edit<'_> {
             (configured.duration, configured.freeze) = (wanted.duration, wanted.freeze);
             clock.schedule = Schedule { start: clock.schedule.start, ..wanted };
         }
+        let is_former = |language: &&LanguageEntry| {
+            languages.iter().all(|offered| offered.id != language.id)
+                && self.ledger.submissions.values().any(|own| own.language == language.id)
+        };
+        let former_languages =
+            old.languages.iter().chain(&old.former_languages).filter(is_former).cloned().collect();
         let contest = Contest {
             id: config.id.clone(),
             name: config.name.clone(),
@@ -275,19 +368,14 @@ impl Edit<'_> {
             submissions_per_minute: config.submissions_per_minute,
             source_limit: config.source_limit,
             roster_hash: old.roster_hash.clone(),
-        };
+            presentation: config.presentation.clone(),
+            former_languages,
+        }
+        .marked();
         if contest != *old {
             self.changes.push(Change::Contest(contest));
             self.log(super::records::SERVER, "took over the contest's configuration");
         }
         notices
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn labels_go_on_after_z() {
-        assert_eq!([0, 25, 26, 52].map(super::label), ["A", "Z", "AA", "BA"]);
     }
 }

@@ -28,10 +28,12 @@ pub struct Edit<'a> {
     pub changes: Vec<Change>,
 }
 
+#[derive(Default)]
 pub struct Draft {
     pub problem: String,
     pub language: String,
     pub files: Vec<SourceFile>,
+    pub entry_point: Option<String>,
     pub is_trial: bool,
 }
 
@@ -39,6 +41,13 @@ impl Edit<'_> {
     pub fn log(&mut self, actor: &str, action: impl Into<String>) {
         let entry = LogEntry { time: self.now, actor: actor.into(), action: action.into() };
         self.changes.push(Change::Log(entry));
+    }
+
+    /// Records that an admin did something in a team's name, if that is so.
+    pub fn log_proxy(&mut self, caller: &Account, author: &Account, deed: &str) {
+        if caller.id != author.id {
+            self.log(&caller.username, format!("{deed} for {}", author.id));
+        }
     }
 
     pub(super) fn check_problem(&self, author: &Account, problem: &str) -> Granted<()> {
@@ -73,6 +82,7 @@ impl Edit<'_> {
             judging: next_id(&ledger.judgings),
             ignored: false,
             balloon_delivered: false,
+            entry_point: draft.entry_point,
         };
         let (id, judging) = (submission.id, submission.judging);
         self.changes.extend([

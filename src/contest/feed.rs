@@ -14,9 +14,8 @@ use crate::error::{Error, Result, reason};
 use crate::text;
 use crate::units::{MIB, Score};
 
+pub const FILE_NAME: &str = "event-feed.ndjson";
 const LONGEST_LINE: u64 = 256 * MIB;
-/// A feed has only whole scores, of which the best counts.
-static NO_SUBTASKS: BTreeMap<String, Score> = BTreeMap::new();
 
 #[derive(Deserialize)]
 struct Event {
@@ -78,6 +77,8 @@ struct Entrant {
     display_name: Option<String>,
     hidden: Option<bool>,
     group_ids: Option<Vec<String>>,
+    /// Our own extension.
+    extra_penalty: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -96,6 +97,10 @@ struct Judgement {
     /// DOMjudge's word for `current`.
     valid: Option<bool>,
     score: Option<Score>,
+    /// Our own extensions. Without subtasks, the best whole score counts.
+    max_score: Option<Score>,
+    #[serde(default)]
+    subtask_scores: BTreeMap<String, Score>,
 }
 
 /// Objects by id, each with the number of its first appearance.
@@ -245,12 +250,13 @@ impl Feed {
             id: id.clone(),
             label: problem.label.as_ref().unwrap_or(id).clone(),
             name: problem.name.as_ref().unwrap_or(id).clone(),
+            ..ProblemEntry::default()
         });
         let teams = self.teams.in_order().filter(|(_, team)| self.is_on_board(team, contest));
         let teams = teams.map(|(id, team)| Team {
             id: id.clone(),
             name: team.display_name.as_ref().or(team.name.as_ref()).unwrap_or(id).clone(),
-            extra_penalty: 0,
+            extra_penalty: team.extra_penalty.unwrap_or(0),
         });
         // Of several judgements, the newest counts.
         let current = self
@@ -283,7 +289,7 @@ impl Feed {
             && contest.main_scoreboard_group_id.as_ref().is_none_or(|main| groups.contains(main))
     }
 
-    fn mark(&self, judgement: &Judgement, problem: &str, is_ioi: bool) -> Option<Mark<'static>> {
+    fn mark<'j>(&self, judgement: &'j Judgement, problem: &str, is_ioi: bool) -> Option<Mark<'j>> {
         let verdict = judgement
             .judgement_type_id
             .as_deref()
@@ -292,12 +298,12 @@ impl Feed {
         let kind = self.types.get(verdict);
         let is_accepted = kind.and_then(|kind| kind.solved).unwrap_or(verdict == "AC");
         let score = judgement.score.unwrap_or_default();
-        let full = self.problems.get(problem)?.max_score.filter(|_| is_ioi);
+        let full = judgement.max_score.or(self.problems.get(problem)?.max_score).filter(|_| is_ioi);
         Some(Mark {
             solved: is_accepted && full.is_none_or(|full| score >= full),
             penalised: kind.and_then(|kind| kind.penalty).unwrap_or(verdict != "CE"),
             score,
-            subtasks: &NO_SUBTASKS,
+            subtasks: &judgement.subtask_scores,
         })
     }
 }

@@ -6,12 +6,14 @@ use super::clock::{self, Clock, Millis, Phase};
 use super::edit::Edit;
 use super::ledger::{Change, Ledger, next_id};
 use super::records::{
-    Account, Clarification, Contest, Judging, Purpose, Rejudge, RejudgeState, Submission,
+    Account, Clarification, Contest, Judging, Purpose, Rejudge, RejudgeState, SERVER, Submission,
 };
 use super::refusal::{Granted, Ground, no_such};
 use crate::text;
 
 const MOST_EXTRA_PENALTY: i64 = 100_000;
+/// Other tools count down to the start, so CLICS lets it move only this long before.
+const NOTICE_OF_START: Millis = 30_000;
 
 /// What to rejudge.
 pub enum Scope<'a> {
@@ -58,8 +60,29 @@ impl<'a> Edit<'a> {
         let mut clock = self.clock();
         Ground::Conflict
             .unless(clock.phase(self.now) == Phase::Waiting, "The contest has started already.")?;
-        clock.schedule.start = Some(moment);
+        (clock.schedule.start, clock.paused) = (Some(moment), None);
         self.set_clock(clock, actor, format!("set the start to {}", clock::on_the_wall(moment)))
+    }
+
+    /// Moves the start by CLICS's rules, or withdraws it with `paused` left of the countdown.
+    pub fn plan_start(
+        &mut self,
+        actor: &str,
+        moment: Option<Millis>,
+        paused: Option<Millis>,
+    ) -> Granted<()> {
+        let (mut clock, earliest) = (self.clock(), self.now + NOTICE_OF_START);
+        Ground::Forbidden.unless(
+            clock.phase(earliest) == Phase::Waiting,
+            "The contest has started, or starts within 30 seconds.",
+        )?;
+        if let Some(moment) = moment {
+            Ground::Forbidden
+                .unless(moment > earliest, "The start must be over 30 seconds from now.")?;
+            return self.start(actor, moment);
+        }
+        (clock.schedule.start, clock.paused) = (None, paused);
+        self.set_clock(clock, actor, "withdrew the start".into())
     }
 
     pub fn extend(&mut self, actor: &str, by: Millis) -> Granted<()> {
@@ -74,6 +97,7 @@ impl<'a> Edit<'a> {
             clock.schedule.freeze += by;
         }
         clock.schedule.duration += by;
+        clock.thaws = clock.planned_thaw();
         self.set_clock(clock, actor, format!("extended the contest by {}", clock::in_words(by)))
     }
 
@@ -99,6 +123,29 @@ impl<'a> Edit<'a> {
             "The board can be thawed once the contest is over.",
         )?;
         self.set_clock(Clock { thawed: Some(self.now), ..clock }, actor, "thawed the board".into())
+    }
+
+    /// Has the board thaw at this moment, or now if that has passed.
+    pub fn plan_thaw(&mut self, actor: &str, moment: Millis) -> Granted<()> {
+        let clock = Clock { thaws: Some(moment), ..self.clock() };
+        Ground::Forbidden.unless(clock.thawed.is_none(), "The board is thawed already.")?;
+        Ground::Forbidden.unless(
+            clock.planned_thaw().is_some(),
+            "Only a board that freezes can thaw, and not before the end of the contest.",
+        )?;
+        if moment <= self.now {
+            return self.thaw(actor);
+        }
+        self.set_clock(clock, actor, format!("set the thaw to {}", clock::on_the_wall(moment)))
+    }
+
+    /// Carries out a planned thaw if its time has come.
+    pub fn thaw_as_planned(&mut self) -> Granted<()> {
+        let Some(moment) = self.clock().planned_thaw().filter(|&moment| moment <= self.now) else {
+            return Ok(());
+        };
+        let clock = Clock { thawed: Some(moment), ..self.clock() };
+        self.set_clock(clock, SERVER, "thawed the board, as planned".into())
     }
 
     pub fn finalize(&mut self, actor: &str) -> Granted<()> {

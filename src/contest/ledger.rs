@@ -2,10 +2,11 @@
 //! once it is on disk. Whatever is shown to anybody is read through a [`super::visibility::View`].
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use super::records::{
     Account, Clarification, Contest, Judging, LogEntry, Outcome, ProblemEntry, Purpose, Rejudge,
-    RejudgeState, Session, SourceFile, Submission,
+    RejudgeState, Run, Session, SourceFile, Submission,
 };
 use super::report::Report;
 use crate::verdict::Verdict;
@@ -20,10 +21,19 @@ pub enum Change {
     Judging(Judging),
     Rejudge(Rejudge),
     Clarification(Clarification),
-    // These three are bulky, and stay on disk only.
+    // These three are bulky, and stay on disk only, but for a report's runs.
     Source { submission: u64, file: SourceFile },
     Report { judging: u64, report: Report },
     Log(LogEntry),
+}
+
+/// What a change was about. A judging's is about its submission.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Contest,
+    Account(String),
+    Submission(u64),
+    Clarification(u64),
 }
 
 #[derive(Default)]
@@ -41,6 +51,10 @@ pub struct Ledger {
     pub waiting: BTreeSet<u64>,
     /// The same for open rejudges.
     pub waiting_again: BTreeSet<u64>,
+    /// By judging.
+    pub runs: HashMap<u64, Arc<[Run]>>,
+    /// Each change since the ledger was loaded, so that a follower need not look at the rest.
+    pub journal: Vec<Subject>,
     by_account: HashMap<String, Vec<u64>>,
     by_username: HashMap<String, String>,
 }
@@ -56,11 +70,25 @@ pub fn next_id<T>(records: &BTreeMap<u64, T>) -> u64 {
     records.last_key_value().map_or(1, |(id, _)| id + 1)
 }
 
+impl Change {
+    fn subject(&self) -> Option<Subject> {
+        Some(match self {
+            Self::Contest(_) => Subject::Contest,
+            Self::Account(account) => Subject::Account(account.id.clone()),
+            Self::Submission(submission) => Subject::Submission(submission.id),
+            Self::Judging(judging) => Subject::Submission(judging.submission),
+            Self::Clarification(message) => Subject::Clarification(message.id),
+            _ => return None,
+        })
+    }
+}
+
 impl Ledger {
     pub fn apply(&mut self, change: Change) {
         self.revision += u64::from(!matches!(change, Change::Session(_) | Change::EndSession(_)));
+        self.journal.extend(change.subject());
         match change {
-            Change::Contest(contest) => self.contest = contest,
+            Change::Contest(contest) => self.contest = contest.marked(),
             Change::Account(account) => {
                 self.by_username.insert(username_key(&account.username), account.id.clone());
                 self.accounts.insert(account.id.clone(), account);
@@ -88,7 +116,10 @@ impl Ledger {
                 self.rejudges.insert(rejudge.id, rejudge);
             }
             Change::Clarification(message) => _ = self.clarifications.insert(message.id, message),
-            Change::Source { .. } | Change::Report { .. } | Change::Log(_) => {}
+            Change::Report { judging, report } => {
+                self.runs.insert(judging, report.runs().collect());
+            }
+            Change::Source { .. } | Change::Log(_) => {}
         }
     }
 

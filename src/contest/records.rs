@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::balloon::Balloon;
 use super::clock::{Clock, Millis, Schedule};
+use super::presentation::Presentation;
 use super::standings::Rules;
 use crate::units::Score;
 use crate::verdict::Verdict;
@@ -26,13 +28,25 @@ pub struct Contest {
     pub source_limit: u64,
     /// A password hash of the accounts file as last imported, since that may hold passwords.
     pub roster_hash: Option<String>,
+    #[serde(default)]
+    pub presentation: Presentation,
+    /// No longer offered, but some submissions are in them.
+    #[serde(default)]
+    pub former_languages: Vec<LanguageEntry>,
 }
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ProblemEntry {
     pub id: String,
     pub label: String,
     pub name: String,
+    #[serde(skip)]
+    pub balloon: Balloon,
+    pub time_limit: Millis,
+    pub tests: usize,
+    /// Absent where the score has no bound.
+    pub max_score: Option<Score>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +54,11 @@ pub struct LanguageEntry {
     pub id: String,
     pub name: String,
     pub extensions: Vec<String>,
+    /// The words of its commands, for teams to read.
+    #[serde(default)]
+    pub compiler: Vec<String>,
+    #[serde(default)]
+    pub runner: Vec<String>,
 }
 
 /// Each role may do all that the one before it may, except compete.
@@ -72,8 +91,21 @@ pub struct Account {
     pub disqualified: bool,
     /// Minutes that the jury added or took off.
     pub extra_penalty: i64,
-    /// It registered after the end, to practise.
+    /// It is off the board: it registered after the end, or the organiser hid it.
     pub is_guest: bool,
+    pub details: Details,
+}
+
+/// What other contest tools want to know of a team. Empty text stands for what is absent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    pub label: String,
+    pub formal_name: String,
+    pub icpc_id: String,
+    /// An id in the contest's presentation, or else a name. So is each of the groups.
+    pub organization: String,
+    pub groups: Vec<String>,
 }
 
 impl Account {
@@ -116,6 +148,8 @@ pub struct Submission {
     pub judging: u64,
     pub ignored: bool,
     pub balloon_delivered: bool,
+    /// The file or class that starts the program, if its author named one.
+    pub entry_point: Option<String>,
 }
 
 #[derive(Clone)]
@@ -145,6 +179,15 @@ pub struct Outcome {
     pub started: Millis,
     pub ended: Millis,
     pub worker: String,
+}
+
+/// The little of a test's report that stays in memory.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Run {
+    /// The test's number in its problem, from 1.
+    pub ordinal: u32,
+    pub verdict: Verdict,
+    pub cpu_ms: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,11 +1,11 @@
 //! The details of a judging. This is a stored format, so it shares no shape with the grader's types.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
 use super::clock::Millis;
-use super::records::Outcome;
+use super::records::{Outcome, Run};
 use super::standings::Scoring;
 use crate::compare::Side;
 use crate::grade::{Judgement, Speaker, TestResult};
@@ -33,6 +33,8 @@ pub struct Subtask {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestReport {
     pub name: String,
+    /// The test's number in its problem, from 1.
+    pub ordinal: Option<u32>,
     pub verdict: Verdict,
     pub cpu_ms: f64,
     pub memory_kib: u64,
@@ -69,6 +71,12 @@ impl Report {
             Some(Subtask { name: group.name.clone(), score: group.score, max_score })
         });
         let failure = judgement.tests.iter().find(|test| test.verdict == Verdict::Je);
+        let ordinals: HashMap<&String, u32> =
+            problem.tests.iter().map(|test| &test.name).zip(1..).collect();
+        let tests = judgement.tests.iter().map(|test| TestReport {
+            ordinal: ordinals.get(&test.name).copied(),
+            ..TestReport::new(test, problem)
+        });
         Self {
             message: match failure {
                 Some(test) => format!("{}: {}", test.name, test.message),
@@ -76,8 +84,15 @@ impl Report {
                 None => String::new(),
             },
             subtasks: subtasks.collect(),
-            tests: judgement.tests.iter().map(|test| TestReport::new(test, problem)).collect(),
+            tests: tests.collect(),
         }
+    }
+
+    pub(super) fn runs(&self) -> impl Iterator<Item = Run> {
+        self.tests.iter().filter_map(|test| {
+            let cpu_ms = test.cpu_ms.round() as u32;
+            Some(Run { ordinal: test.ordinal?, verdict: test.verdict, cpu_ms })
+        })
     }
 }
 
@@ -122,6 +137,7 @@ impl TestReport {
         });
         Self {
             name: test.name.clone(),
+            ordinal: None,
             verdict: test.verdict,
             cpu_ms: units::milliseconds(test.cpu),
             memory_kib: test.memory / 1024,

@@ -66,8 +66,7 @@ mod tests {
                 mark: (minute < freeze).then_some(mark),
             }
         });
-        let problems =
-            IDS.map(|id| ProblemEntry { id: id.into(), label: id.into(), name: id.into() });
+        let problems = IDS.map(|id| ProblemEntry { id: id.into(), ..ProblemEntry::default() });
         let teams = IDS.map(|id| Team { id: id.into(), name: id.into(), extra_penalty: 0 });
         standings(Rules { scoring, penalty: 20 }, problems.into(), teams.into(), attempts.collect())
     }

@@ -1,21 +1,36 @@
 //! Accounts: from a spreadsheet, by registration, and their passwords.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::clock::Phase;
 use super::edit::Edit;
 use super::ledger::{Change, username_key};
-use super::records::{Account, Role};
+use super::records::{Account, Details, Role};
 use super::refusal::{Granted, Ground};
-use super::{is_valid_id, password};
+use super::{ID_REMEDY, is_valid_id, password};
 use crate::error::{Error, Result};
-use crate::spreadsheet::{Sheet, same_heading};
+use crate::spreadsheet::{Row, Sheet, same_heading, unguarded};
 use crate::text;
 
-const COLUMNS: [&str; 4] = ["username", "password", "name", "role"];
+pub const COLUMNS: [&str; 11] = [
+    "username",
+    "password",
+    "name",
+    "role",
+    "team_id",
+    "label",
+    "organization",
+    "groups",
+    "hidden",
+    "formal_name",
+    "icpc_id",
+];
+/// Between the groups in a cell.
+pub const SEPARATOR: &str = ";";
+const MOST_GROUPS: usize = 20;
 const MOST_ACCOUNTS: usize = 20_000;
 const LONGEST_USERNAME: usize = 64;
-const LONGEST_NAME: usize = 100;
+pub const LONGEST_NAME: usize = 100;
 /// Each hash takes 46 MiB while it is made.
 const MOST_HASHERS: usize = 3;
 
@@ -26,6 +41,51 @@ pub struct Entry {
     pub password: Option<String>,
     pub name: Option<String>,
     pub role: Option<Role>,
+    pub id: Option<String>,
+    pub is_hidden: Option<bool>,
+    pub details: DetailColumns,
+}
+
+/// Absent where the file has no such column; an empty cell takes the detail away.
+#[derive(Clone, Default)]
+pub struct DetailColumns {
+    label: Option<String>,
+    formal_name: Option<String>,
+    icpc_id: Option<String>,
+    organization: Option<String>,
+    groups: Option<Vec<String>>,
+}
+
+impl DetailColumns {
+    fn over(self, old: Details) -> Details {
+        Details {
+            label: self.label.unwrap_or(old.label),
+            formal_name: self.formal_name.unwrap_or(old.formal_name),
+            icpc_id: self.icpc_id.unwrap_or(old.icpc_id),
+            organization: self.organization.unwrap_or(old.organization),
+            groups: self.groups.unwrap_or(old.groups),
+        }
+    }
+}
+
+fn quoted(typed: &str) -> String {
+    text::clip(typed.as_bytes(), 40)
+}
+
+fn is_plain(typed: &str) -> bool {
+    text::escape(typed.as_bytes()) == typed
+}
+
+/// With single spaces between its words.
+pub fn checked_name(typed: &str) -> Result<String> {
+    let name = typed.split_whitespace().collect::<Vec<_>>().join(" ");
+    // Joiners are part of some scripts and emoji.
+    if name.chars().count() > LONGEST_NAME || !is_plain(&name.replace(['\u{200c}', '\u{200d}'], ""))
+    {
+        return Err(Error::input(format!("\"{}\" cannot be a name", quoted(&name)))
+            .remedy(format!("give at most {LONGEST_NAME} characters, and no invisible ones")));
+    }
+    Ok(name)
 }
 
 /// An entry whose slow part is done.
@@ -48,8 +108,6 @@ pub struct Slip {
 impl Entry {
     /// Empty text stands for what is absent.
     pub fn new(username: &str, password: &str, name: &str, role: &str) -> Result<Self> {
-        let quoted = |typed: &str| text::clip(typed.as_bytes(), 40);
-        let is_plain = |typed: &str| text::escape(typed.as_bytes()) == typed;
         let username = username.trim();
         if !(1..=LONGEST_USERNAME).contains(&username.chars().count())
             || !is_plain(username)
@@ -59,14 +117,7 @@ impl Entry {
             return Err(Error::input(format!("\"{}\" cannot be a username", quoted(username)))
                 .remedy(format!("give from 1 to {LONGEST_USERNAME} characters, with a letter or digit and no spaces")));
         }
-        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-        // Joiners are part of some scripts and emoji.
-        if name.chars().count() > LONGEST_NAME
-            || !is_plain(&name.replace(['\u{200c}', '\u{200d}'], ""))
-        {
-            return Err(Error::input(format!("\"{}\" cannot be a name", quoted(&name)))
-                .remedy(format!("give at most {LONGEST_NAME} characters, and no invisible ones")));
-        }
+        let name = checked_name(name)?;
         if password.len() > password::LONGEST {
             return Err(Error::input("the password is too long")
                 .remedy(format!("give at most {} bytes", password::LONGEST)));
@@ -84,7 +135,38 @@ impl Entry {
             password: given(password),
             name: given(&name),
             role: known,
+            ..Self::default()
         })
+    }
+
+    fn of_row(sheet: &Sheet, row: &Row) -> Result<Self> {
+        let cell = |column: &str| unguarded(sheet.cell(row, column));
+        let has = |column: &str| sheet.header.cells.iter().any(|own| same_heading(own, column));
+        let detail = |column: &str| has(column).then(|| checked_name(&cell(column))).transpose();
+        let id = Some(cell("team_id")).filter(|id| !id.is_empty());
+        if let Some(id) = id.as_ref().filter(|id| !is_valid_id(id)) {
+            return Err(
+                Error::input(format!("\"{}\" cannot be an id", quoted(id))).remedy(ID_REMEDY)
+            );
+        }
+        let is_hidden = match cell("hidden").to_lowercase().as_str() {
+            "" => None,
+            "yes" | "true" | "1" => Some(true),
+            "no" | "false" | "0" => Some(false),
+            other => {
+                return Err(Error::input(format!("`hidden` cannot be \"{}\"", quoted(other)))
+                    .remedy("write yes or no"));
+            }
+        };
+        let details = DetailColumns {
+            label: detail("label")?,
+            formal_name: detail("formal_name")?,
+            icpc_id: detail("icpc_id")?,
+            organization: detail("organization")?,
+            groups: has("groups").then(|| groups_in(&cell("groups"))).transpose()?,
+        };
+        let [username, password, name, role] = ["username", "password", "name", "role"].map(cell);
+        Ok(Self { id, is_hidden, details, ..Self::new(&username, &password, &name, &role)? })
     }
 
     /// Hashes the password if it is new. `old` is the account with this username, if there is one.
@@ -104,19 +186,34 @@ impl Entry {
     }
 }
 
+fn groups_in(cell: &str) -> Result<Vec<String>> {
+    let named = cell.split(SEPARATOR).filter(|group| !group.trim().is_empty());
+    let groups = named.map(checked_name).collect::<Result<BTreeSet<_>>>()?;
+    if groups.len() > MOST_GROUPS {
+        return Err(Error::input("the team is in too many groups")
+            .remedy(format!("give at most {MOST_GROUPS}")));
+    }
+    Ok(groups.into_iter().collect())
+}
+
 /// The entries of an accounts file, and a warning for each column that is not read.
 pub fn read(shown: String, bytes: &[u8]) -> Result<(Vec<Entry>, Vec<String>)> {
     let sheet = Sheet::parse(shown, bytes, COLUMNS[0])?;
-    let mut lines = HashMap::new();
+    let (mut lines, mut lines_by_id) = (HashMap::new(), HashMap::new());
     let mut entries = Vec::new();
     for row in &sheet.rows {
-        let [username, password, name, role] = COLUMNS.map(|column| sheet.cell(row, column));
-        let entry = Entry::new(username, password, name, role)
+        let entry = Entry::of_row(&sheet, row)
             .map_err(|error| Error { remedy: error.remedy, ..sheet.error(row, &error.message) })?;
+        let username = &entry.username;
         if let Some(line) = lines.insert(username_key(username), row.line) {
             return Err(sheet
                 .error(row, format!("the username {username} is on line {line} too"))
                 .remedy("give each account its own; letter case makes no difference"));
+        }
+        if let Some(line) = entry.id.clone().and_then(|id| lines_by_id.insert(id, row.line)) {
+            return Err(sheet
+                .error(row, format!("its team_id is on line {line} too"))
+                .remedy("give each account its own"));
         }
         if entries.len() == MOST_ACCOUNTS {
             return Err(sheet
@@ -172,13 +269,21 @@ impl Edit<'_> {
             .map(|own| own.id.clone())
             .collect();
         let had_admin = !admins.is_empty();
+        for Enrolment { entry, .. } in &enrolments {
+            self.check_id(entry)?;
+            ids.extend(entry.id.clone());
+        }
         let mut slips = Vec::new();
         for Enrolment { entry, secret } in enrolments {
             let old = ledger.account_named(&entry.username);
             let mut account =
-                old.cloned().unwrap_or_else(|| new_account(&entry.username, &mut ids));
+                old.cloned().unwrap_or_else(|| new_account(&entry.username, entry.id, &mut ids));
             account.name = entry.name.unwrap_or(account.name);
             account.role = entry.role.unwrap_or(account.role);
+            account.details = entry.details.over(account.details);
+            // Final results keep their teams.
+            let is_open = ledger.contest.clock.finalized.is_none();
+            account.is_guest = entry.is_hidden.filter(|_| is_open).unwrap_or(account.is_guest);
             if let Some((password, hash)) = secret {
                 account.password_hash = hash;
                 if old.is_some() {
@@ -215,6 +320,21 @@ impl Edit<'_> {
         Ok(slips)
     }
 
+    fn check_id(&self, entry: &Entry) -> Granted<()> {
+        let (Some(id), username) = (&entry.id, &entry.username) else { return Ok(()) };
+        let message = match (self.ledger.account_named(username), self.ledger.accounts.get(id)) {
+            (Some(old), _) if old.id != *id => format!(
+                "The account {username} has the id {}, which cannot change to {id}. Empty its `team_id`.",
+                old.id
+            ),
+            (None, Some(other)) => {
+                format!("The id {id} belongs to {}. Give {username} another.", other.username)
+            }
+            _ => return Ok(()),
+        };
+        Err(Ground::Conflict.because(message))
+    }
+
     /// A team enrols itself. Returns its id.
     pub fn register(&mut self, enrolment: Enrolment) -> Granted<String> {
         let Entry { username, name, .. } = enrolment.entry.clone();
@@ -226,7 +346,7 @@ impl Edit<'_> {
         Ground::Conflict.unless(is_new, "That team name is taken.")?;
         let mut ids: HashSet<String> = self.ledger.accounts.keys().cloned().collect();
         check_room(ids.len() + 1)?;
-        let account = new_account(&username, &mut ids);
+        let account = new_account(&username, None, &mut ids);
         let id = account.id.clone();
         self.changes.push(Change::Account(Account {
             name: enrolment.entry.name.unwrap_or(account.name),
@@ -250,11 +370,11 @@ pub fn reset(account: Account) -> Result<Enrolment> {
 }
 
 /// Ids are public, so one is never made from a username such as an e-mail address.
-fn new_account(username: &str, ids: &mut HashSet<String>) -> Account {
+fn new_account(username: &str, id: Option<String>, ids: &mut HashSet<String>) -> Account {
     let own = is_valid_id(username).then(|| username.to_owned());
     let mut candidates =
         own.into_iter().chain((ids.len() + 1..).map(|number| format!("account-{number}")));
-    let id = candidates.find(|id| !ids.contains(id)).unwrap_or_default();
+    let id = id.or_else(|| candidates.find(|id| !ids.contains(id))).unwrap_or_default();
     ids.insert(id.clone());
     Account {
         id,
@@ -265,6 +385,7 @@ fn new_account(username: &str, ids: &mut HashSet<String>) -> Account {
         disqualified: false,
         extra_penalty: 0,
         is_guest: false,
+        details: Details::default(),
     }
 }
 

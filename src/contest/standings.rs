@@ -84,6 +84,8 @@ pub struct Cell {
     pub solved: Option<i64>,
     pub is_first: bool,
     pub score: Score,
+    /// The minute at which the score last rose.
+    pub improved: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -168,7 +170,10 @@ pub fn standings(
                 let known = best.entry(name).or_default();
                 *known = score.max(*known);
             }
-            cell.score = cell.score.max(mark.score).max(best.values().copied().sum());
+            let score = mark.score.max(best.values().copied().sum());
+            if score > cell.score {
+                (cell.score, cell.improved) = (score, Some(attempt.time.div_euclid(MINUTE)));
+            }
         }
         if was_solved {
             continue;
@@ -185,16 +190,27 @@ pub fn standings(
     let mut rows: Vec<Row> =
         teams.into_iter().zip(cells).map(|(team, cells)| Row { rank: 0, team, cells }).collect();
     rows.sort_by_cached_key(|row| row.order(rules));
-    let mut leader = None;
-    for (row, position) in rows.iter_mut().zip(1..) {
-        let merit = row.merit(rules);
-        row.rank = leader.filter(|&(tied, _)| tied == merit).map_or(position, |(_, rank)| rank);
-        leader = Some((merit, row.rank));
-    }
-    Standings { rules, problems, rows }
+    Standings::ranked(rules, problems, rows)
 }
 
 impl Standings {
+    /// Of rows that are in order.
+    fn ranked(rules: Rules, problems: Vec<ProblemEntry>, mut rows: Vec<Row>) -> Self {
+        let mut leader = None;
+        for (row, position) in rows.iter_mut().zip(1..) {
+            let merit = row.merit(rules);
+            row.rank = leader.filter(|&(tied, _)| tied == merit).map_or(position, |(_, rank)| rank);
+            leader = Some((merit, row.rank));
+        }
+        Self { rules, problems, rows }
+    }
+
+    /// Some of the teams, ranked among themselves.
+    pub fn among(&self, is_member: impl Fn(&Team) -> bool) -> Self {
+        let rows = self.rows.iter().filter(|row| is_member(&row.team)).cloned().collect();
+        Self::ranked(self.rules, self.problems.clone(), rows)
+    }
+
     pub fn is_ioi(&self) -> bool {
         self.rules.scoring == Scoring::Ioi
     }

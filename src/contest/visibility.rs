@@ -1,11 +1,13 @@
 //! The one rule for who may see what. Every page, stream and export reads the ledger through it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use super::clock::{Clock, Millis, Phase};
 use super::ledger::Ledger;
+use super::presentation::Presentation;
 use super::records::{
-    Account, Clarification, LanguageEntry, Outcome, ProblemEntry, Purpose, Submission,
+    Account, Clarification, LanguageEntry, Outcome, ProblemEntry, Purpose, Run, Submission,
 };
 use super::report::{ExhibitKind, Report};
 use super::standings::{self, Attempt, Mark, Rules, Scoring, Standings, Team};
@@ -51,6 +53,19 @@ impl<'a> View<'a> {
         self.is_jury().then_some(self.ledger)
     }
 
+    pub fn id(&self) -> &'a str {
+        &self.ledger.contest.id
+    }
+
+    pub fn now(&self) -> Millis {
+        self.now
+    }
+
+    /// Its markings tell how many problems there are, so show those only through [`Self::problems`].
+    pub fn presentation(&self) -> &'a Presentation {
+        &self.ledger.contest.presentation
+    }
+
     pub fn name(&self) -> &'a str {
         &self.ledger.contest.name
     }
@@ -83,6 +98,10 @@ impl<'a> View<'a> {
         &self.ledger.contest.languages
     }
 
+    pub fn former_languages(&self) -> &'a [LanguageEntry] {
+        &self.ledger.contest.former_languages
+    }
+
     /// Whoever may see a problem may see its statement and samples.
     pub fn problems(&self) -> &'a [ProblemEntry] {
         let is_secret = self.phase() == Phase::Waiting && !self.is_jury();
@@ -102,9 +121,22 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Those whose id, name and details this viewer may see. A username is not public.
+    pub fn accounts(&self) -> impl Iterator<Item = &'a Account> + use<'a> {
+        let view = *self;
+        self.ledger.accounts.values().filter(move |account| view.knows(account))
+    }
+
+    pub fn account(&self, id: &str) -> Option<&'a Account> {
+        self.ledger.accounts.get(id).filter(|account| self.knows(account))
+    }
+
+    fn knows(&self, account: &Account) -> bool {
+        account.competes() || self.is_privy_to(&account.id)
+    }
+
     pub fn name_of(&self, account: &str) -> Option<&'a str> {
-        let account = self.ledger.accounts.get(account)?;
-        (account.competes() || self.is_privy_to(&account.id)).then_some(&account.name)
+        Some(&self.account(account)?.name)
     }
 
     fn is_privy_to(&self, account: &str) -> bool {
@@ -124,6 +156,21 @@ impl<'a> View<'a> {
         self.ledger.submissions.values().filter(move |submission| view.knows_of(submission))
     }
 
+    /// Those that bear on the board, from this id on.
+    pub fn counting(&self, from: u64) -> impl Iterator<Item = &'a Submission> + use<'a> {
+        let view = *self;
+        let later = self.ledger.submissions.range(from..).map(|(_, submission)| submission);
+        later.filter(move |submission| view.counts(submission))
+    }
+
+    pub fn counts(&self, submission: &Submission) -> bool {
+        self.ledger.counts(submission) && self.knows_of(submission)
+    }
+
+    pub fn submission(&self, id: u64) -> Option<&'a Submission> {
+        self.ledger.submissions.get(&id).filter(|submission| self.knows_of(submission))
+    }
+
     pub fn submissions_of(
         &self,
         account: &str,
@@ -134,8 +181,7 @@ impl<'a> View<'a> {
 
     /// A submission whose source and report this viewer may read.
     pub fn open(&self, id: u64) -> Option<&'a Submission> {
-        let submission = self.ledger.submissions.get(&id)?;
-        (self.is_privy_to(&submission.account) && self.knows_of(submission)).then_some(submission)
+        self.submission(id).filter(|submission| self.is_privy_to(&submission.account))
     }
 
     /// Absent while it is unjudged or frozen. To all but the jury, a judge error is unjudged.
@@ -146,6 +192,16 @@ impl<'a> View<'a> {
                 || outcome.verdict != Verdict::Je
                     && (is_public || self.is_privy_to(&submission.account))
         })
+    }
+
+    /// The rejudge that its outcome comes from, if this viewer may see the outcome.
+    pub fn rejudge_of(&self, submission: &Submission) -> Option<u64> {
+        self.outcome(submission).and(self.ledger.judgings.get(&submission.judging)?.rejudge)
+    }
+
+    /// How it did on each test, for the jury alone.
+    pub fn runs(&self, submission: &Submission) -> Option<&'a Arc<[Run]>> {
+        self.ledger()?.runs.get(&submission.judging)
     }
 
     /// The part of a report that this viewer may read. Its author gets the compiler's message, the
@@ -181,6 +237,10 @@ impl<'a> View<'a> {
     pub fn clarifications(&self) -> impl DoubleEndedIterator<Item = &'a Clarification> + use<'a> {
         let view = *self;
         self.ledger.clarifications.values().filter(move |message| view.may_read(message))
+    }
+
+    pub fn clarification(&self, id: u64) -> Option<&'a Clarification> {
+        self.ledger.clarifications.get(&id).filter(|message| self.may_read(message))
     }
 
     /// Teams get the public board: their own frozen verdicts would put them at a rank that is not theirs.

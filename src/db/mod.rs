@@ -126,9 +126,7 @@ impl Database {
 
     /// For whoever `View::open` gives the submission to.
     pub fn sources(&self, submission: u64) -> Result<Vec<SourceFile>> {
-        let sql = "SELECT name, content FROM sources WHERE submission = ? ORDER BY rowid";
-        let file = |row: &rusqlite::Row| Ok(SourceFile { name: row.get(0)?, content: row.get(1)? });
-        rows::select(&locked(&self.reader), sql, [submission], file).map_err(failure)
+        rows::sources(&locked(&self.reader), submission).map_err(failure)
     }
 
     /// Empty until it is judged. Pass it through `View::report` before showing it.
@@ -167,15 +165,31 @@ impl Database {
 }
 
 /// The contest in a database file, which is left as it is. A server may be using it.
-pub fn read(path: &Path) -> Result<Ledger> {
-    let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    if schema::version(&connection, path, schema::MIGRATIONS)? == schema::MIGRATIONS.len() {
-        return rows::load(&connection).map_err(failure);
+pub struct Snapshot {
+    pub ledger: Ledger,
+    connection: Connection,
+}
+
+impl Snapshot {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut connection = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        if schema::version(&connection, path, schema::MIGRATIONS)? < schema::MIGRATIONS.len() {
+            connection = Connection::open_in_memory().map_err(failure)?;
+            connection.restore("main", path, None::<fn(_)>).map_err(failure)?;
+            schema::migrate(&mut connection, path, schema::MIGRATIONS)?;
+        }
+        Ok(Self { ledger: rows::load(&connection).map_err(failure)?, connection })
     }
-    let mut copy = Connection::open_in_memory().map_err(failure)?;
-    copy.restore("main", path, None::<fn(_)>).map_err(failure)?;
-    schema::migrate(&mut copy, path, schema::MIGRATIONS)?;
-    rows::load(&copy).map_err(failure)
+
+    pub fn sources(&self, submission: u64) -> Result<Vec<SourceFile>> {
+        rows::sources(&self.connection, submission).map_err(failure)
+    }
+}
+
+/// The database in a data folder, or in a contest's folder.
+pub fn find_in(folder: &Path) -> Option<PathBuf> {
+    let places = [folder.join(FILE_NAME), folder.join(DEFAULT_FOLDER).join(FILE_NAME)];
+    places.into_iter().find(|path| path.is_file())
 }
 
 fn connect(path: &Path, access: OpenFlags) -> Result<Connection> {

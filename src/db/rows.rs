@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::contest::ledger::{Change, Ledger};
 use crate::contest::records::{
-    Account, Clarification, Judging, Outcome, Rejudge, Session, Submission,
+    Account, Clarification, Judging, Outcome, Rejudge, Session, SourceFile, Submission,
 };
 use crate::units::Score;
 
@@ -17,19 +17,19 @@ pub fn save(connection: &Connection, change: &Change) -> Result<()> {
     };
     match change {
         Change::Contest(contest) => run("REPLACE INTO contest VALUES (1, ?)", params![json(contest)?]),
-        Change::Account(Account { id, username, name, role, password_hash, disqualified, extra_penalty, is_guest }) => run(
-            "INSERT INTO accounts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE
-             SET name = ?3, role = ?4, password_hash = ?5, disqualified = ?6, extra_penalty = ?7",
-            params![id, username, name, word(role)?, password_hash, disqualified, extra_penalty, is_guest],
+        Change::Account(Account { id, username, name, role, password_hash, disqualified, extra_penalty, is_guest, details }) => run(
+            "INSERT INTO accounts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id) DO UPDATE
+             SET name = ?3, role = ?4, password_hash = ?5, disqualified = ?6, extra_penalty = ?7, is_guest = ?8, details = ?9",
+            params![id, username, name, word(role)?, password_hash, disqualified, extra_penalty, is_guest, json(details)?],
         ),
         Change::Session(Session { key, account, expires }) => {
             run("INSERT INTO sessions VALUES (?, ?, ?)", params![key, account, expires])
         }
         Change::EndSession(key) => run("DELETE FROM sessions WHERE key = ?", params![key]),
-        Change::Submission(Submission { id, account, problem, language, time, purpose, judging, ignored, balloon_delivered }) => run(
-            "INSERT INTO submissions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id) DO UPDATE
+        Change::Submission(Submission { id, account, problem, language, time, purpose, judging, ignored, balloon_delivered, entry_point }) => run(
+            "INSERT INTO submissions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (id) DO UPDATE
              SET judging = ?7, ignored = ?8, balloon_delivered = ?9",
-            params![id, account, problem, language, time, word(purpose)?, judging, ignored, balloon_delivered],
+            params![id, account, problem, language, time, word(purpose)?, judging, ignored, balloon_delivered, entry_point],
         ),
         Change::Judging(Judging { id, submission, rejudge, outcome: None }) => run(
             "INSERT INTO judgings (id, submission, rejudge) VALUES (?, ?, ?)",
@@ -85,6 +85,7 @@ pub fn load(connection: &Connection) -> Result<Ledger> {
             disqualified: row.get("disqualified")?,
             extra_penalty: row.get("extra_penalty")?,
             is_guest: row.get("is_guest")?,
+            details: from_json(row, "details")?,
         }))
     })?;
     table("sessions", |row| {
@@ -102,6 +103,7 @@ pub fn load(connection: &Connection) -> Result<Ledger> {
             judging: row.get("judging")?,
             ignored: row.get("ignored")?,
             balloon_delivered: row.get("balloon_delivered")?,
+            entry_point: row.get("entry_point")?,
         }))
     })?;
     table("rejudges", |row| {
@@ -114,11 +116,22 @@ pub fn load(connection: &Connection) -> Result<Ledger> {
         let outcome = is_judged.then(|| outcome(row)).transpose()?;
         Ok(Change::Judging(Judging { id, submission, rejudge, outcome }))
     })?;
+    table("reports", |row| {
+        Ok(Change::Report { judging: row.get("judging")?, report: from_json(row, "document")? })
+    })?;
     table("clarifications", |row| {
         let (id, from, to, reply_to, problem, text, time) = row.try_into()?;
         Ok(Change::Clarification(Clarification { id, from, to, reply_to, problem, text, time }))
     })?;
+    ledger.journal = Vec::new();
     Ok(ledger)
+}
+
+pub fn sources(connection: &Connection, submission: u64) -> Result<Vec<SourceFile>> {
+    let sql = "SELECT name, content FROM sources WHERE submission = ? ORDER BY rowid";
+    select(connection, sql, [submission], |row| {
+        Ok(SourceFile { name: row.get(0)?, content: row.get(1)? })
+    })
 }
 
 fn outcome(row: &Row) -> Result<Outcome> {

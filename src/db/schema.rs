@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::text;
 
 /// Version N is what the first N of these make. Only ever add to the end.
-pub const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+pub const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 /// "judg", which marks the file as ours.
 const APPLICATION_ID: i64 = 0x6a75_6467;
 

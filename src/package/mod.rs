@@ -9,7 +9,7 @@ mod native;
 mod polygon;
 mod schema;
 mod seeds;
-mod yaml;
+pub mod yaml;
 mod zipped;
 
 use std::path::Path;
@@ -22,6 +22,7 @@ use crate::store::Store;
 use crate::text;
 
 pub use bundled::ids as bundled_ids;
+pub use zipped::unpack_into;
 
 const MANIFEST: &str = "problem.toml";
 /// The files that tell a folder's format, the one that wins first.

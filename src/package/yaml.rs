@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::error::{self, Error, Result};
 use crate::text;
@@ -33,6 +33,21 @@ pub struct Yaml {
     keys: String,
 }
 
+fn options() -> serde_saphyr::Options {
+    serde_saphyr::options! {
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
+        strict_indentation: false,
+        with_snippet: false,
+    }
+}
+
+fn malformed(file: &str, cause: serde_saphyr::Error) -> Error {
+    Error::input(format!("{file}: {}", text::clip(cause.to_string().as_bytes(), 300)))
+        .remedy("correct the YAML; its nesting and its aliases must stay within reason")
+}
+
 impl Yaml {
     pub fn read(path: &Path) -> Result<Self> {
         Self::read_with(path, Ok)
@@ -48,22 +63,37 @@ impl Yaml {
     }
 
     pub fn parse(file: &str, source: &str) -> Result<Self> {
-        let options = serde_saphyr::options! {
-            strict_booleans: true,
-            leading_zero_numbers_as_strings: true,
-            duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
-            strict_indentation: false,
-            with_snippet: false,
-        };
-        let value = serde_saphyr::from_str_with_options(source, options).map_err(|cause| {
-            Error::input(format!("{file}: {}", text::clip(cause.to_string().as_bytes(), 300)))
-                .remedy("correct the YAML; its nesting and its aliases must stay within reason")
-        })?;
+        let value = serde_saphyr::from_str_with_options(source, options())
+            .map_err(|cause| malformed(file, cause))?;
         let yaml = Self { value, file: file.into(), keys: String::new() };
         if yaml.is_null() || yaml.is_map() {
             return Ok(yaml);
         }
         Err(yaml.error("expected keys and values").remedy("write lines of `key: value`"))
+    }
+
+    /// Any value, with each scalar spelled as it is written: a password `1.50` is not `1.5`.
+    pub fn verbatim(file: &str, source: &str) -> Result<Self> {
+        let options = || {
+            let mut options = options();
+            options.non_finite_float_policy = serde_saphyr::NonFiniteFloatPolicy::AsString;
+            options
+        };
+        let value = serde_saphyr::from_str_with_options(source, options()).and_then(|shape| {
+            serde_saphyr::with_deserializer_from_str_with_options(source, options(), |reader| {
+                Spelling(&shape).deserialize(reader)
+            })
+        });
+        let value = value.map_err(|cause| malformed(file, cause))?;
+        Ok(Self { value, file: file.into(), keys: String::new() })
+    }
+
+    pub fn of_json(file: &str, source: &str) -> Result<Self> {
+        let value = serde_json::from_str(source).map_err(|cause| {
+            Error::input(format!("{file}: {}", text::clip(cause.to_string().as_bytes(), 300)))
+                .remedy("correct the JSON; it allows no comments, and no comma after the last item")
+        })?;
+        Ok(Self { value, file: file.into(), keys: String::new() })
     }
 
     /// A map of plain values, from a file that is not YAML.
@@ -282,6 +312,47 @@ impl<'de> Visitor<'de> for AnyValue {
 
     fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> std::result::Result<Value, A::Error> {
         let pairs = std::iter::from_fn(|| pairs.next_entry().transpose());
+        pairs.collect::<std::result::Result<_, _>>().map(Value::Map)
+    }
+}
+
+/// A second reading of a value. The parser gives a scalar's own text only if it is asked for a
+/// string, and only the first reading tells where the scalars are.
+struct Spelling<'a>(&'a Value);
+
+impl<'de> DeserializeSeed<'de> for Spelling<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> std::result::Result<Value, D::Error> {
+        match self.0 {
+            Value::Null => Value::deserialize(reader),
+            Value::Text(_) => reader.deserialize_string(AnyValue),
+            Value::List(_) | Value::Map(_) => reader.deserialize_any(self),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Spelling<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list or a map")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<Value, A::Error> {
+        let mut shapes = if let Value::List(shapes) = self.0 { shapes.iter() } else { [].iter() };
+        let items = std::iter::from_fn(|| {
+            items.next_element_seed(Spelling(shapes.next().unwrap_or(&Value::Null))).transpose()
+        });
+        items.collect::<std::result::Result<_, _>>().map(Value::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> std::result::Result<Value, A::Error> {
+        let mut shapes = if let Value::Map(shapes) = self.0 { shapes.iter() } else { [].iter() };
+        let pairs = std::iter::from_fn(|| {
+            let shape = shapes.next().map_or(&Value::Null, |(_, shape)| shape);
+            pairs.next_entry_seed(std::marker::PhantomData, Spelling(shape)).transpose()
+        });
         pairs.collect::<std::result::Result<_, _>>().map(Value::Map)
     }
 }

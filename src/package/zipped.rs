@@ -17,30 +17,38 @@ const ALWAYS_ALLOWED: u64 = 512 * MIB;
 
 /// The folder that holds the package.
 pub fn unpack(path: &Path, store: &Store) -> Result<PathBuf> {
-    let unreadable = |cause| Error::unreadable(path, &cause);
-    let key = Key::of("package", &Key::of_file(path).map_err(unreadable)?);
-    let mut folder = match store.find(key) {
+    let content = Key::of_file(path).map_err(|cause| Error::unreadable(path, &cause))?;
+    let key = Key::of("package", &content);
+    let folder = match store.find(key) {
         Some(folder) => folder,
         None => {
-            let size = path.metadata().map_err(unreadable)?.len();
-            let bytes = size.saturating_mul(MOST_GROWTH).clamp(ALWAYS_ALLOWED, LARGEST);
-            let limits = Limits { entries: 4 * MOST_TESTS, bytes, depth: 32 };
             let folder = store.new_folder()?;
-            let outside = archive::unpack(path, folder.path(), limits, Links::KeepInside)?;
-            if let Some(link) = outside.first() {
-                return Err(Error::input(format!(
-                    "{}: {link} leads out of the package",
-                    text::path(path)
-                ))
-                .remedy("put the file itself in the archive"));
-            }
+            unpack_into(path, folder.path())?;
             store.publish_folder(key, folder)?
         }
     };
+    Ok(unwrapped(folder))
+}
+
+/// The same, inside an empty folder instead of the cache.
+pub fn unpack_into(path: &Path, folder: &Path) -> Result<PathBuf> {
+    let size = path.metadata().map_err(|cause| Error::unreadable(path, &cause))?.len();
+    let bytes = size.saturating_mul(MOST_GROWTH).clamp(ALWAYS_ALLOWED, LARGEST);
+    let limits = Limits { entries: 4 * MOST_TESTS, bytes, depth: 32 };
+    match archive::unpack(path, folder, limits, Links::KeepInside)?.first() {
+        None => Ok(unwrapped(folder.into())),
+        Some(link) => {
+            Err(Error::input(format!("{}: {link} leads out of the package", text::path(path)))
+                .remedy("put the file itself in the archive"))
+        }
+    }
+}
+
+fn unwrapped(mut folder: PathBuf) -> PathBuf {
     while let Some(inner) = wrapped(&folder) {
         folder = inner;
     }
-    Ok(folder)
+    folder
 }
 
 /// The one folder inside a folder that only wraps it.

@@ -1,10 +1,12 @@
 //! Passwords, sessions, and the limits on guessing.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use axum::extract::ConnectInfo;
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use tokio::sync::Semaphore;
 
@@ -27,7 +29,7 @@ const FAILURES_FOR_A_USERNAME: u32 = 10;
 const TRIES_FROM_AN_ADDRESS: u32 = 100;
 
 /// Counts go by address too, so that nobody can lock a rival out from another machine.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Tally {
     Username(IpAddr, String),
     Address(IpAddr),
@@ -38,12 +40,45 @@ pub struct Gate {
     tallies: Mutex<HashMap<Tally, (Instant, u32)>>,
     /// Checked for an unknown username, which then takes as long as a known one.
     decoy: String,
+    /// For each account, the stored hash that a password last matched, and a quick hash of that
+    /// password. The API sends one with every request.
+    proven: Mutex<HashMap<String, (String, blake3::Hash)>>,
+    /// For the quick hashes. It never leaves this process.
+    key: [u8; 32],
 }
 
 impl Gate {
     pub fn new() -> Result<Self> {
         let decoy = password::hash(password::generate()?.as_bytes())?;
-        Ok(Self { hashers: Arc::new(Semaphore::new(HASHERS)), tallies: Mutex::default(), decoy })
+        Ok(Self {
+            hashers: Arc::new(Semaphore::new(HASHERS)),
+            tallies: Mutex::default(),
+            decoy,
+            proven: Mutex::default(),
+            key: blake3::hash(password::random(52)?.as_bytes()).into(),
+        })
+    }
+
+    /// Whether this is the account's password, if that can be told without the slow hash.
+    fn recall(&self, account: &Account, typed: &str) -> Option<bool> {
+        let proven = locked(&self.proven);
+        let (_, quick) =
+            proven.get(&account.id).filter(|(hash, _)| *hash == account.password_hash)?;
+        Some(*quick == blake3::keyed_hash(&self.key, typed.as_bytes()))
+    }
+
+    /// Does the slow hash, unless an earlier request in the line has proven this password.
+    fn verify(&self, account: Option<Account>, typed: &str) -> Option<Account> {
+        if account.as_ref().is_some_and(|account| self.recall(account, typed) == Some(true)) {
+            return account;
+        }
+        let hash = account.as_ref().map_or(&self.decoy, |account| &account.password_hash);
+        let is_right = password::verify(typed.as_bytes(), hash);
+        let account = account.filter(|_| is_right)?;
+        let proof =
+            (account.password_hash.clone(), blake3::keyed_hash(&self.key, typed.as_bytes()));
+        locked(&self.proven).insert(account.id.clone(), proof);
+        Some(account)
     }
 
     fn check(&self, tallies: &[Tally]) -> Granted<()> {
@@ -93,15 +128,20 @@ pub async fn check_password(
         Tally::Username(address, username_key(username).chars().take(64).collect()),
     ];
     app.gate.check(&tallies)?;
+    let recalled = account.as_ref().and_then(|account| app.gate.recall(account, typed));
+    match (&account, recalled) {
+        (Some(account), Some(true)) => return Ok(account.clone()),
+        // At once: the lack of a quick answer has told the guesser that the guess is wrong.
+        (_, Some(false)) => app.gate.count(tallies.clone()),
+        _ => {}
+    }
+    let uncounted = if recalled.is_some() { Vec::new() } else { tallies.into() };
     let (shared, typed) = (app.clone(), typed.to_owned());
     let check = move || {
-        let gate = &shared.gate;
         // Again, for the guesses that were ahead in the line.
-        gate.check(&tallies)?;
-        let hash = account.as_ref().map_or(&gate.decoy, |account| &account.password_hash);
-        let is_right = password::verify(typed.as_bytes(), hash);
-        account.filter(|_| is_right).ok_or_else(|| {
-            gate.count(tallies);
+        shared.gate.check(&uncounted)?;
+        shared.gate.verify(account, &typed).ok_or_else(|| {
+            shared.gate.count(uncounted);
             Ground::NotLoggedIn.because("The username or the password is wrong.")
         })
     };
@@ -157,8 +197,9 @@ pub fn owner<'l>(ledger: &'l Ledger, key: &str, now: Millis) -> Option<&'l Accou
 }
 
 /// Only a proxy on this machine is believed, and only about the last hop.
-pub fn client_address(peer: IpAddr, headers: &HeaderMap) -> IpAddr {
-    let peer = peer.to_canonical();
+pub fn client_address(Parts { headers, extensions, .. }: &Parts) -> IpAddr {
+    let peer = extensions.get::<ConnectInfo<SocketAddr>>();
+    let peer = peer.map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip().to_canonical());
     let last = headers.get_all("x-forwarded-for").iter().next_back().filter(|_| peer.is_loopback());
     let forwarded =
         last.and_then(|hops| hops.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());

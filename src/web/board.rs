@@ -1,16 +1,18 @@
 //! The scoreboard: rendered once for each change, however many ask for it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use askama::Template;
+use axum::body::Bytes;
 use axum::http::header;
 
 use super::layout::{Frame, Label};
 use super::splice::Middle;
 use super::visit::{Reply, Visit, blocking, download};
 use super::{App, assets};
+use crate::contest::clics::scoreboard;
 use crate::contest::clock::{self, Phase};
 use crate::contest::ledger::Ledger;
 use crate::contest::refusal::Granted;
@@ -47,6 +49,9 @@ pub struct Board {
     pub standings: Standings,
     /// A hash of the table, so it tells no more than that does.
     pub stamp: u64,
+    /// For the API: all but the rows, and the whole once somebody has asked for it.
+    pub heading: serde_json::Value,
+    pub json: OnceLock<Bytes>,
     table: Middle,
     edition: Edition,
     made: Instant,
@@ -74,12 +79,14 @@ impl Board {
                 "This board has the frozen results. Keep it off the projector.".into()
             }
         });
+        let heading = scoreboard::heading(view);
         drop(ledger);
         let table = Table { standings: &standings, frozen }.render()?;
         let mut hasher = DefaultHasher::new();
         table.hash(&mut hasher);
         let table = Middle::new(table).doing("compress the board")?;
-        Ok(Self { standings, stamp: hasher.finish(), table, edition, made: Instant::now() })
+        let (stamp, json) = (hasher.finish(), OnceLock::new());
+        Ok(Self { standings, stamp, heading, json, table, edition, made: Instant::now() })
     }
 
     pub fn is_current(&self, app: &App) -> bool {
@@ -88,12 +95,21 @@ impl Board {
 }
 
 pub async fn current(app: &Arc<App>, audience: Audience) -> Granted<Arc<Board>> {
+    latest(app, audience, SMALL).await
+}
+
+/// One that does not lag, however large it is.
+pub async fn exact(app: &Arc<App>, audience: Audience) -> Granted<Arc<Board>> {
+    latest(app, audience, usize::MAX).await
+}
+
+async fn latest(app: &Arc<App>, audience: Audience, small: usize) -> Granted<Arc<Board>> {
     let slot = &app.boards.0[audience as usize];
     let usable = |is_being_replaced: bool| {
         let latest = locked(&slot.latest).clone();
         latest.filter(|board| {
             let may_lag = is_being_replaced || board.made.elapsed() < LAG;
-            board.is_current(app) || board.standings.rows.len() > SMALL && may_lag
+            board.is_current(app) || board.standings.rows.len() > small && may_lag
         })
     };
     let is_being_replaced = slot.rendering.try_lock().is_err();

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::str::FromStr;
 use std::time::Duration;
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::{Form, FromRequest, Multipart, Request};
-use axum::http::header;
+use axum::http::{HeaderMap, header};
 
 use crate::contest::records::SourceFile;
 use crate::contest::refusal::{Granted, Ground};
@@ -42,15 +42,7 @@ impl Fields {
     pub async fn read(request: Request, limit: u64) -> Granted<Self> {
         let malformed = || Ground::Invalid.because("The form could not be read.");
         let (parts, body) = request.into_parts();
-        let bytes = tokio::time::timeout(PATIENCE, axum::body::to_bytes(body, limit as usize))
-            .await
-            .map_err(|_| Ground::Invalid.because("The form took too long to arrive."))?
-            .map_err(|_| {
-                Ground::TooLarge
-                    .because(format!("That is too large: a form may have {}.", units::size(limit)))
-            })?;
-        let kind = parts.headers.get(header::CONTENT_TYPE);
-        let is_multipart = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
+        let (bytes, is_multipart) = (read_body(body, limit).await?, is_multipart(&parts.headers));
         let mut fields = Self::default();
         if bytes.is_empty() {
             return Ok(fields);
@@ -79,6 +71,21 @@ impl Fields {
         }
         Ok(fields)
     }
+}
+
+pub fn is_multipart(headers: &HeaderMap) -> bool {
+    let kind = headers.get(header::CONTENT_TYPE);
+    kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"))
+}
+
+pub async fn read_body(body: Body, limit: u64) -> Granted<Bytes> {
+    tokio::time::timeout(PATIENCE, axum::body::to_bytes(body, limit as usize))
+        .await
+        .map_err(|_| Ground::Invalid.because("The request took too long to arrive."))?
+        .map_err(|_| {
+            Ground::TooLarge
+                .because(format!("That is too large: a request may have {}.", units::size(limit)))
+        })
 }
 
 /// The text as one part of a path or a query.

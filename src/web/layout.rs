@@ -6,6 +6,7 @@ use axum::response::{Html, IntoResponse};
 use super::assets;
 use super::form::encode;
 use super::visit::{Reply, Visit, shown_again};
+use crate::contest::balloon::Balloon;
 use crate::contest::clock::{self, Millis, Phase};
 use crate::contest::records::{Clarification, ProblemEntry};
 use crate::contest::refusal::{Granted, Ground, Refusal};
@@ -15,11 +16,6 @@ use crate::text;
 /// Where the layout is cut to put a page in. No user's text can hold it, as `<` is escaped.
 const HOLE: &str = "<!--page-->";
 const ROWS_ON_A_PAGE: usize = 100;
-/// The balloons' colours, in the order of the problems. `board.css` has them as `c0`, `c1`, ...
-const COLOURS: [&str; 15] = [
-    "red", "blue", "yellow", "green", "purple", "orange", "cyan", "pink", "lime", "brown", "white",
-    "navy", "gold", "teal", "black",
-];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Frame {
@@ -200,22 +196,23 @@ pub struct Moment(pub Millis);
 
 /// A problem's label on its balloon.
 #[derive(Template)]
-#[template(ext = "html", source = r#"<span class="label c{{ colour }}">{{ text }}</span>"#)]
+#[template(ext = "html", source = r#"<span class="label c{{ balloon.shade }}">{{ text }}</span>"#)]
 pub struct Label {
     text: String,
-    colour: usize,
+    balloon: Balloon,
 }
 
 impl Label {
     /// A problem that has left the contest goes by its id.
     pub fn of(problems: &[ProblemEntry], id: &str) -> Self {
-        let index = problems.iter().position(|problem| problem.id == id);
-        let text = index.map_or(id, |index| &problems[index].label);
-        Self { text: text.into(), colour: index.unwrap_or(0) % COLOURS.len() }
+        match problems.iter().find(|problem| problem.id == id) {
+            Some(problem) => Self { text: problem.label.clone(), balloon: problem.balloon.clone() },
+            None => Self { text: id.into(), balloon: Balloon::default() },
+        }
     }
 
-    pub fn colour_name(&self) -> &'static str {
-        COLOURS[self.colour]
+    pub fn colour_name(&self) -> &str {
+        &self.balloon.name
     }
 }
 

@@ -19,13 +19,19 @@ use crate::contest::refusal::Ground;
 use crate::contest::visibility::{View, Viewer};
 
 /// Between two looks, so that a busy contest does not keep every stream busy.
-const PAUSE: Duration = Duration::from_millis(300);
+pub const PAUSE: Duration = Duration::from_millis(300);
 /// A laptop may sleep through a timer, so the clock is looked at this often at least.
 const LONGEST_WAIT: Millis = 10_000;
 
 pub fn stamp(app: &App, account: Option<&Account>, now: Millis) -> u64 {
     let queue = account.filter(|account| account.is_jury()).map_or(0, |_| app.queue.stamp());
     View::new(&app.database.ledger(), Viewer::of(account), now).stamp() ^ queue
+}
+
+/// Until there is news, or at most until this moment.
+pub async fn wait(news: &mut watch::Receiver<()>, until: Option<Millis>) {
+    let length = until.map_or(LONGEST_WAIT, |until| (until - clock::now()).clamp(0, LONGEST_WAIT));
+    _ = tokio::time::timeout(Duration::from_millis(length as u64), news.changed()).await;
 }
 
 struct Watcher {
@@ -82,8 +88,7 @@ impl Watcher {
                 return Some(stamp);
             }
             let turn = app.database.ledger().contest.clock.next_turn(now);
-            let wait = turn.map_or(LONGEST_WAIT, |turn| (turn - now).min(LONGEST_WAIT));
-            _ = tokio::time::timeout(Duration::from_millis(wait as u64), self.news.changed()).await;
+            wait(&mut self.news, turn).await;
         }
     }
 }

@@ -1,7 +1,8 @@
-//! The contest's pages. They are rendered here, and every asset is inside the binary.
+//! The contest's pages and its API. The pages are rendered here, and every asset is inside the binary.
 
 mod access;
 mod actions;
+mod api;
 mod assets;
 mod board;
 mod clarifications;
@@ -27,6 +28,7 @@ use axum::serve::ListenerExt;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::Semaphore;
 
+use crate::contest::clock;
 use crate::contest::config::Config;
 use crate::contest::problems::Hosted;
 use crate::contest::roster::Slip;
@@ -50,6 +52,7 @@ pub struct App {
     slips: Mutex<Vec<Slip>>,
     gate: access::Gate,
     boards: board::Boards,
+    feed: api::Feed,
     streams: Arc<Semaphore>,
 }
 
@@ -65,6 +68,7 @@ impl App {
             slips: Mutex::default(),
             gate: access::Gate::new()?,
             boards: board::Boards::default(),
+            feed: api::Feed::default(),
             // Half of the descriptors stay free for pages and for judging.
             streams: Arc::new(Semaphore::new(allow_many_files() as usize / 2)),
         })
@@ -95,11 +99,26 @@ fn allow_many_files() -> u64 {
     getrlimit(Resource::Nofile).current.map_or(wanted, |current| current.min(wanted))
 }
 
+async fn thaw_as_planned(app: Arc<App>) {
+    let mut news = app.database.subscribe();
+    loop {
+        let planned = app.database.ledger().contest.clock.planned_thaw();
+        if planned.is_some_and(|moment| moment <= clock::now()) {
+            let database = app.database.clone();
+            // If the disk fails, the next round tries again.
+            _ = visit::blocking(move || database.edit(|edit| edit.thaw_as_planned())).await;
+        }
+        tokio::time::sleep(live::PAUSE).await;
+        live::wait(&mut news, planned).await;
+    }
+}
+
 /// Answers requests until it is dropped.
 pub async fn serve(app: Arc<App>, listener: std::net::TcpListener) -> Result<()> {
     listener.set_nonblocking(true).doing("listen")?;
     let listener = tokio::net::TcpListener::from_std(listener).doing("listen")?;
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+    tokio::spawn(thaw_as_planned(app.clone()));
     let service = routes::router(app).into_make_service_with_connect_info::<SocketAddr>();
     axum::serve(listener, service).await.doing("serve")
 }

@@ -9,7 +9,7 @@ use axum::response::Response;
 use axum::routing::{MethodFilter, MethodRouter, on};
 
 use super::visit::{Need, Reply, Visit, blocking};
-use super::{App, assets, board, clarifications, jury, live, login, problems, submissions};
+use super::{App, api, assets, board, clarifications, jury, live, login, problems, submissions};
 use crate::contest::refusal::no_such;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
@@ -41,6 +41,7 @@ pub fn router(app: Arc<App>) -> Router {
         ("/submissions", page(GET, Account, submissions::own)),
         ("/submissions/{id}", page(GET, Account, submissions::one)),
         ("/submissions/{id}/files/{number}", page(GET, Account, submissions::file)),
+        ("/team/submission/{id}", page(GET, Nobody, submissions::as_in_domjudge)),
         ("/jury", page(GET, Jury, jury::control::overview)),
         ("/jury/announce", page(POST, Jury, clarifications::announce)),
         ("/jury/clarifications/{id}/answer", page(POST, Jury, clarifications::answer)),
@@ -75,6 +76,7 @@ pub fn router(app: Arc<App>) -> Router {
     ];
     routes
         .into_iter()
+        .chain(api::routes())
         .fold(Router::new(), |router, (path, handler)| router.route(path, handler))
         .fallback(page(GET.or(POST), Nobody, |_| Err(no_such("page"))))
         // Each form has a limit of its own.

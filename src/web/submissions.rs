@@ -121,7 +121,8 @@ pub fn form(visit: &Visit) -> Reply {
 }
 
 pub fn submit(visit: &Visit) -> Reply {
-    match draft(visit).and_then(|draft| visit.app.submit(visit.author()?, draft)) {
+    let author = visit.author()?;
+    match draft(visit).and_then(|draft| visit.app.submit(author, author, draft)) {
         Ok(submission) => redirect(&format!("/submissions/{}", submission.id)),
         // The pasted source comes back with the form, so that it is not lost.
         Err(refusal) => shown_again(&refusal, form_page(visit, Some(&refusal.message))),
@@ -145,6 +146,7 @@ fn draft(visit: &Visit) -> Granted<Draft> {
         problem: fields.text("problem").into(),
         language: language.into(),
         files,
+        entry_point: None,
         is_trial: fields.is_yes("trial"),
     })
 }
@@ -218,6 +220,11 @@ pub fn one(visit: &Visit) -> Reply {
         Ok(Page { visit, view, submission, files, report, shown, judgings }.render()?)
     })?;
     visit.page(&format!("Submission {id}"), &content)
+}
+
+/// Where DOMjudge has it, which its client tells teams to open.
+pub fn as_in_domjudge(visit: &Visit) -> Reply {
+    redirect(&format!("/submissions/{}", visit.id()?))
 }
 
 pub fn file(visit: &Visit) -> Reply {

@@ -1,10 +1,10 @@
 //! One request: who makes it, whether they may, and the kinds of reply.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::extract::{ConnectInfo, FromRequestParts, Path, Query, Request};
+use axum::extract::{FromRequestParts, Path, Query, Request};
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 
@@ -18,7 +18,7 @@ use crate::contest::refusal::{Granted, Ground, Refusal, no_such};
 use crate::contest::visibility::{View, Viewer};
 use crate::units::MIB;
 
-const SMALL_FORM: u64 = 64 << 10;
+pub const SMALL_FORM: u64 = 64 << 10;
 const ADMIN_FORM: u64 = 4 * MIB;
 
 pub type Reply = Granted<Response>;
@@ -63,7 +63,6 @@ impl Visit {
         let (mut parts, body) = request.into_parts();
         let path = Path::from_request_parts(&mut parts, &()).await.map(|Path(path)| path);
         let query = Query::try_from_uri(&parts.uri).map(|Query(query)| query);
-        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
         let now = clock::now();
         let token = access::token(&app, &parts.headers).unwrap_or_default();
         let key = access::session_key(token);
@@ -72,10 +71,7 @@ impl Visit {
             stamp: super::live::stamp(&app, account.as_ref(), now),
             csrf: account.as_ref().map(|_| access::csrf_token(token)).unwrap_or_default(),
             session: account.as_ref().map(|_| key),
-            address: access::client_address(
-                peer.unwrap_or(Ipv4Addr::UNSPECIFIED.into()),
-                &parts.headers,
-            ),
+            address: access::client_address(&parts),
             app,
             account,
             now,
@@ -107,8 +103,7 @@ impl Visit {
         Ground::Forbidden.unless(access::is_same_origin(&self.headers), foreign)?;
         let limit = match need {
             Need::Nobody | Need::Jury => SMALL_FORM,
-            // Encoding may triple a source, and its true size is checked later.
-            Need::Account => SMALL_FORM + 4 * self.app.config.source_limit,
+            Need::Account => self.app.largest_submission_form(),
             Need::Admin => ADMIN_FORM,
         };
         self.fields = Fields::read(request, limit).await?;

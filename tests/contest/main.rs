@@ -2,6 +2,7 @@
 
 mod accounts;
 mod browser;
+mod clics;
 #[path = "../common/mod.rs"]
 mod common;
 mod contestants;

@@ -28,6 +28,7 @@ const ROUTES: &[(&str, &str, [u16; 4])] = &[
     ("GET", "/submissions", [303, 200, 200, 200]),
     ("GET", "/submissions/{id}", [303, 404, 200, 200]),
     ("GET", "/submissions/{id}/files/{number}", [303, 404, 200, 200]),
+    ("GET", "/team/submission/{id}", [303; 4]),
     ("GET", "/jury", [303, 403, 200, 200]),
     ("POST", "/jury/announce", [401, 403, 400, 400]),
     ("POST", "/jury/clarifications/{id}/answer", [401, 403, 400, 400]),

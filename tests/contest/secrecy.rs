@@ -102,6 +102,7 @@ fn changing_frozen_verdicts_changes_no_public_byte() {
         stream.next();
 
         write(&folder, "sum/large/1.ans", "191\n");
+        root.post("/jury/problems/sum/reload", &[]);
         let rejudge = root.rejudge("problem", "sum");
         root.act(&format!("{rejudge}/apply"), &[]);
         assert_eq!(verdicts(), [true, false, true], "a team sees its own");

@@ -11,7 +11,7 @@ use crate::error::{self, Error, Result};
 use crate::problem::{Answer, Input, MOST_TESTS};
 use crate::units::MIB;
 
-const MOST_ENTRIES: usize = 5 * MOST_TESTS;
+pub(super) const MOST_ENTRIES: usize = 5 * MOST_TESTS;
 
 impl Package<'_> {
     /// The whole package, with the tests and the time limit that it leaves to its tools.

@@ -3,6 +3,7 @@
 mod config;
 mod copy;
 mod data;
+mod folder;
 mod latex;
 mod programs;
 mod statement;
@@ -18,8 +19,7 @@ use std::path::{Path, PathBuf};
 pub use programs::{Code, CodeFile};
 pub use submissions::Outcome;
 use subtasks::Subtask;
-use tree::Tree;
-pub use tree::check_free;
+pub use tree::{Content, Tree, check_free, is_zip};
 
 use crate::error::{Error, Result};
 use crate::problem::{Checker, Format, Input, Problem, Protocol, Setup, Solution};

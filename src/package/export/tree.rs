@@ -17,6 +17,8 @@ const STAGING: &str = ".judge-export-";
 pub enum Content {
     Bytes(Vec<u8>),
     Script(Vec<u8>),
+    /// In a folder, only its owner may read it.
+    Secret(Vec<u8>),
     Executable(PathBuf),
     /// A file from this offset on.
     File(PathBuf, u64),
@@ -62,7 +64,7 @@ impl Tree {
                 error if error.remedy.is_some() => error,
                 error => Error {
                     fault: Fault::Input,
-                    ..error.remedy("give --out a path that you may write to")
+                    ..error.remedy("name a path that you may write to")
                 },
             }
         })
@@ -81,7 +83,11 @@ impl Tree {
                     continue;
                 }
             }
-            let mode = if content.is_executable() { 0o777 } else { 0o666 };
+            let mode = match content {
+                Content::Secret(_) => 0o600,
+                _ if content.is_executable() => 0o777,
+                _ => 0o666,
+            };
             let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
             io::copy(&mut self.open(content)?.0, &mut file)?;
         }
@@ -119,7 +125,7 @@ impl Tree {
     /// The bytes, and about how many they are.
     fn open<'a>(&'a self, content: &'a Content) -> io::Result<(Box<dyn Read + 'a>, u64)> {
         let (path, offset) = match content {
-            Content::Bytes(bytes) | Content::Script(bytes) => {
+            Content::Bytes(bytes) | Content::Script(bytes) | Content::Secret(bytes) => {
                 return Ok((Box::new(bytes.as_slice()), bytes.len() as u64));
             }
             Content::SameAs(other) => {
@@ -136,7 +142,7 @@ impl Tree {
     }
 }
 
-fn is_zip(out: &Path) -> bool {
+pub fn is_zip(out: &Path) -> bool {
     let ends =
         |extension: &str| out.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension));
     ends("zip") || ends("kpp")

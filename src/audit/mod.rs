@@ -73,6 +73,9 @@ pub fn verify(
     observe: Observer,
 ) -> Result<Audit> {
     let mut audit = Audit::default();
+    if let Some(timing) = problem.timing.filter(|_| options.fresh) {
+        timing.forget(engine, problem);
+    }
     if let Some(notices) = audit.unless_jury_fails(grade::settle(engine, problem, observe))? {
         audit.notices = notices;
         let entries = solutions::read(engine, problem, &mut audit.notices)?;

@@ -135,7 +135,9 @@ fn keep_latest_attempt(uploads: &mut Uploads, rules: &Rules) -> Option<String> {
 fn keep_latest_copies(uploads: &mut Uploads, rules: &Rules) -> Option<String> {
     let mut latest = HashMap::new();
     for (label, _) in uploads.iter_mut().filter(|(label, _)| label.serial.is_some()) {
-        if rules.file.is_none() || !rules.allows(&label.own) {
+        // The number in `task-2.py` may be the task's.
+        let is_wanted = rules.file.is_some() && rules.allows(&label.own);
+        if !is_wanted && !choose::is_called(&label.own, rules.problem) {
             label.own = platforms::before_canvas(&label.own);
         }
         let serial = latest.entry(label.own.clone()).or_insert(label.serial);

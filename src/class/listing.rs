@@ -13,12 +13,14 @@ use crate::units::MIB;
 
 const CLASS: Limits = Limits { entries: 500_000, bytes: 4096 * MIB, depth: 32 };
 /// What operating systems, editors and build tools leave behind, besides hidden files.
-const LITTER: [&str; 10] = [
+const LITTER: [&str; 12] = [
     "__MACOSX",
     "Thumbs.db",
     "desktop.ini",
     "__pycache__",
     "venv",
+    "site-packages",
+    "activate_this.py",
     "node_modules",
     "target",
     "CMakeFiles",
@@ -150,7 +152,9 @@ pub fn entries(archive: &Archive) -> impl Iterator<Item = Item> {
 }
 
 fn is_litter(name: &str) -> bool {
-    name.starts_with('.') || name.starts_with("~$") || LITTER.contains(&name)
+    // A student with a single name is enrolled with a dot for the other.
+    let is_hidden = name.starts_with('.') && !name.starts_with(". ");
+    is_hidden || name.starts_with("~$") || LITTER.contains(&name)
 }
 
 fn uploads(items: impl IntoIterator<Item = Item>) -> Vec<Upload> {

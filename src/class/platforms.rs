@@ -54,12 +54,12 @@ pub fn labels(names: &[&str]) -> Vec<Option<Label>> {
         PLATFORMS.iter().find_map(|(pattern, reading)| Some(reading(&pattern.captures(name)?)))
     };
     let mut labels: Vec<Option<Label>> = names.iter().map(read).collect();
-    // `cs_101_2027_ann.py` only looks like Canvas's work: it would make a whole class one student.
+    // `cs_101_2027_ann.py` only looks like Canvas's work: it would make a class, or each section, one student.
     let numbered: Vec<&Label> =
         labels.iter().flatten().filter(|one| one.serial.is_some()).collect();
     let serials: HashSet<_> = numbered.iter().map(|label| label.serial).collect();
-    let is_one_student = numbered.iter().all(|label| label.owner == numbered[0].owner);
-    if is_one_student && (serials.len() < numbered.len() || numbered.len() > FILES_OF_A_STUDENT) {
+    let is_one_name = numbered.iter().all(|label| label.name == numbered[0].name);
+    if is_one_name && (serials.len() < numbered.len() || numbered.len() > FILES_OF_A_STUDENT) {
         labels.iter_mut().for_each(|label| _ = label.take_if(|label| label.serial.is_some()));
     }
     labels
@@ -206,6 +206,7 @@ mod tests {
             assert_eq!([label.name, label.id, label.own], expected, "{name}");
         }
         assert_eq!(labels(&["cs_10_2027_ann.py", "cs_10_2027_bo.py", "a.py"]), [None, None, None]);
+        assert_eq!(labels(&["cs_10_2027_ann.py", "cs_11_2027_bo.py"]), [None, None]);
     }
 
     #[test]

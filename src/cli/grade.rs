@@ -122,6 +122,11 @@ impl Grade {
         };
         let ours = [Some(&self.problem), self.csv.as_ref(), self.html.as_ref()];
         let mut ours: Vec<&Path> = ours.into_iter().flatten().map(PathBuf::as_path).collect();
+        let real = |path: &Path| path.canonicalize().ok();
+        if self.html.as_deref().and_then(real).is_some_and(|it| Some(it) == real(&self.hand_ins)) {
+            return Err(Error::input("--html names the hand-ins, which its pages would mix with")
+                .remedy("give --html a folder of its own"));
+        }
         ours.extend(setting.store.root().parent());
         let (hand_ins, strays) = class::collect(&self.hand_ins, &ours, &rules, &setting.store)?;
         if !strays.is_empty() {

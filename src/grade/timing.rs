@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::{Options, grade, solution_source};
+use super::{Judgement, Options, TestResult, grade, solution_source};
 use crate::problem::{Input, Limits, Problem, Solution, Test, Timing};
 use crate::program::{Engine, Source};
 use crate::store::{Key, Stamp};
@@ -41,15 +41,31 @@ fn limit_for(slowest: Duration, timing: Timing) -> Duration {
     Duration::from_secs_f64((steps * timing.resolution.as_secs_f64()).min(*Limits::SECONDS.end()))
 }
 
+impl Timing {
+    /// Has the problem's solutions timed anew when its limit is next inferred.
+    pub fn forget(self, engine: &Engine, problem: &Problem) {
+        let key = key(engine, &pacers(engine, problem));
+        if engine.store.exists(key) {
+            _ = engine.store.write(key, b"");
+        }
+    }
+}
+
+fn pacers<'p>(engine: &Engine, problem: &'p Problem) -> Vec<Pacer<'p>> {
+    problem.solutions.iter().filter_map(|solution| pacer(engine, problem, solution)).collect()
+}
+
+fn key(engine: &Engine, pacers: &[Pacer]) -> Key {
+    Key::of("slowest run", &Vec::from_iter(pacers.iter().map(|it| it.identity(engine))))
+}
+
 fn slowest_run(
     engine: &Engine,
     problem: &Problem,
     observe: Observer,
 ) -> Option<(String, Duration)> {
-    let pacers: Vec<Pacer> =
-        problem.solutions.iter().filter_map(|solution| pacer(engine, problem, solution)).collect();
-    let key =
-        Key::of("slowest run", &pacers.iter().map(|it| it.identity(engine)).collect::<Vec<_>>());
+    let pacers = pacers(engine, problem);
+    let key = key(engine, &pacers);
     if let Some(known) = engine.store.read(key).and_then(|kept| serde_json::from_slice(&kept).ok())
     {
         return known;
@@ -60,7 +76,9 @@ fn slowest_run(
     {
         let sources: Vec<Source> = alike.iter().map(|pacer| pacer.source.clone()).collect();
         let options = Options::default();
-        for judgement in grade(engine, problem, &alike[0].tests, &sources, options, observe) {
+        let judgements = grade(engine, problem, &alike[0].tests, &sources, options, observe);
+        for (pacer, mut judgement) in alike.iter().zip(judgements) {
+            pacer.finish(engine, problem, &mut judgement, observe);
             is_sound &= !judgement.has_judge_error();
             // One that never ends tells nothing about how long the problem takes.
             let ended = judgement.tests.iter().filter(|test| test.verdict != Verdict::Tle);
@@ -97,6 +115,29 @@ fn pacer<'p>(engine: &Engine, problem: &'p Problem, solution: &Solution) -> Opti
 }
 
 impl Pacer<'_> {
+    /// Adds the tests that a failure had it skip, a few at a time, since a timeout ends it.
+    fn finish(
+        &self,
+        engine: &Engine,
+        problem: &Problem,
+        so_far: &mut Judgement,
+        observe: Observer,
+    ) {
+        let done: HashSet<String> = so_far.tests.iter().map(|test| test.name.clone()).collect();
+        let mut rest = self.tests.clone();
+        rest.retain(|test| !done.is_empty() && !done.contains(&test.name));
+        let is_last = |test: &TestResult| matches!(test.verdict, Verdict::Tle | Verdict::Je);
+        for some in rest.chunks(2 * engine.workers()) {
+            if so_far.tests.iter().any(is_last) {
+                return;
+            }
+            let (sources, options) =
+                (std::slice::from_ref(&self.source), Options { all: true, ..Options::default() });
+            let judged = grade(engine, problem, some, sources, options, observe);
+            so_far.tests.extend(judged.into_iter().flat_map(|judgement| judgement.tests));
+        }
+    }
+
     fn identity(&self, engine: &Engine) -> Key {
         let of_test = |test: &&Test| match &test.input {
             Input::File(path) if path.starts_with(engine.store.root()) => Key::of("stored", path),

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::layout::{Layout, Place, integer};
 
@@ -82,6 +83,33 @@ impl List {
             }
         }
         chosen
+    }
+
+    /// Whether [`Self::select`] would give at most about this many bytes. It takes no longer to tell.
+    pub fn fits(&self, layout: &Layout, items: &[usize], most: usize) -> bool {
+        let bytes = |tokens: &[Rc<str>]| tokens.iter().map(|token| token.len() + 1).sum::<usize>();
+        let mut lines: Vec<usize> = layout.lines.iter().map(|line| bytes(line).max(1)).collect();
+        let mut total = 0;
+        self.parts.iter().all(|part| {
+            let items = self.own_items(layout, part, items).into_iter();
+            // Rows come last, so those of a square are counted as they have grown.
+            match *part {
+                Part::Tokens((line, first)) => {
+                    lines[line] = items.map(|it| layout.token((line, first + it)).len() + 1).sum();
+                    total += lines[line];
+                }
+                Part::Letters((line, _)) => {
+                    lines[line] = items.len();
+                    total += lines[line];
+                }
+                Part::Rows { ref starts } => {
+                    let size = |ends: &[usize]| lines[ends[0]..ends[1]].iter().sum();
+                    let rows: Vec<usize> = starts.windows(2).map(size).collect();
+                    total += items.map(|item| rows[item]).sum::<usize>();
+                }
+            }
+            total <= most
+        })
     }
 
     /// The items' tokens. `columns` picks among those of a row, given how many it has.
@@ -219,7 +247,7 @@ fn blocks(
     layout: &Layout,
     mut start: usize,
     count: usize,
-    length: impl Fn(&[std::rc::Rc<str>]) -> Option<usize>,
+    length: impl Fn(&[Rc<str>]) -> Option<usize>,
 ) -> Option<Part> {
     let mut starts = vec![start];
     for _ in 0..count {
@@ -275,11 +303,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::hunt::same_cases_each_time())]
 
         #[test]
         fn keeping_every_item_changes_nothing(text in "(([0-4]|é|ab|9999999999999999999)[ \n]\n?){0,20}") {

@@ -26,3 +26,9 @@ pub use lab::jury_source;
 pub use sanitizer::Diagnosis;
 pub use stress::{Failure, Request, Stressing, stress};
 pub use witness::Witness;
+
+#[cfg(test)]
+fn same_cases_each_time() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -70,8 +70,8 @@ pub fn diagnose(
     limits.memory = limits.memory * 3 + 512 * MIB;
     let jury =
         Jury::build(engine, &roomy, &[], Needs { checking: true, ..Needs::default() }, &|_| ())?;
-    let mut sanitized = source.clone();
-    sanitized.language = Arc::new(sanitizing(&source.language));
+    let mut sanitized = source.clone().with_usual_runtime(problem, &engine.languages);
+    sanitized.language = Arc::new(sanitizing(&sanitized.language));
     let program = lab::build(engine, &roomy, &sanitized)?;
     let reports = engine.map(&[case], |worker, case| {
         run_test(worker, &jury, &program, &case.test, &case.files, None).raw_stderr

@@ -14,6 +14,8 @@ const MOST_LANDMARKS: usize = 200;
 const LONG: usize = 1000;
 /// A list grows to at most this many tokens.
 const LONGEST: usize = 300_000;
+/// And to this many bytes: its items may be long, and a square grows both ways.
+const LARGEST: usize = 8 << 20;
 
 /// The numbers written in these sources. Bounds and thresholds are among them.
 pub fn landmarks<'a>(sources: impl IntoIterator<Item = &'a [u8]>) -> Arc<[i128]> {
@@ -125,7 +127,11 @@ impl Varier<'_> {
             }
             _ => items = items.into_iter().skip(one).take(self.rng.int(1..=4)).collect(),
         }
-        list.select(layout, &items)
+        if list.fits(layout, &items, LARGEST) {
+            list.select(layout, &items)
+        } else {
+            layout.clone()
+        }
     }
 
     /// Gives all items one value, or values that lie close together, or the other sign.
@@ -227,6 +233,17 @@ mod tests {
             "6\n20 10 30 20 10 30\n",
         ] {
             assert!(made.contains(corner), "{corner:?}");
+        }
+    }
+
+    #[test]
+    fn neither_long_items_nor_squares_grow_without_bound() {
+        for text in [format!("1\n{}\n", "a".repeat(50_000)), "2\nab\ncd\n".into()] {
+            let (layout, mut rng) = (Layout::parse(&text), Rng::new(1));
+            let mut varier = Varier { rng: &mut rng, landmarks: &[5000], donor: &layout };
+            for list in lists(&layout).iter().flat_map(|list| [list; 30]) {
+                assert!(varier.rearrange(&layout, list).render().len() <= LARGEST);
+            }
         }
     }
 

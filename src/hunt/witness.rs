@@ -137,7 +137,7 @@ impl Shrinking<'_, '_> {
 
 fn is_simpler(draft: &Draft, case: &Case, needs_fewer_tokens: bool) -> bool {
     let size = draft.file.as_file().metadata().map_or(u64::MAX, |metadata| metadata.len());
-    let texts = || case.text().zip(std::fs::read_to_string(draft.file.path()).ok());
+    let texts = || Some((case.text()?, std::fs::read_to_string(draft.file.path()).ok()?));
     size < case.size
         && texts().is_none_or(|(old, new)| {
             let (old, new) = (complexity(&old), complexity(&new));

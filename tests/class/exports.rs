@@ -1,7 +1,7 @@
 //! Finding students and their programs in what platforms export.
 
-use crate::common::have;
-use crate::{Grades, OVERFLOWS, RIGHT, zip};
+use crate::common::{folder, have};
+use crate::{Grades, OVERFLOWS, RIGHT, grade, zip};
 
 const USES_ADD: &str = r#"#include <stdio.h>
 #include "add.h"
@@ -138,4 +138,71 @@ fn the_program_is_found_among_other_files() {
     assert_eq!(grades.scores(), ["ann: 0", "bo: 100", "cy: 30"]);
     let grades = Grades::of_files(&files, &["--language", "python3"]);
     grades.assert_note("cy", "no source file in Python 3");
+}
+
+#[test]
+fn what_only_looks_like_an_import_or_a_test_misleads_nobody() {
+    if !have(&["gcc", "python3"]) {
+        return;
+    }
+    let adds = "def run():\n    print(sum(map(int, input().split())))\n";
+    let whole = format!("{adds}if __name__ == '__main__':\n    run()\n");
+    let files = [
+        (". Ann/a.c", RIGHT),
+        ("bo/solution.py", &whole),
+        ("bo/bench.py", "import solution\n"),
+        ("cy/main.py", adds),
+        ("cy/start.py", "import main\nmain.run()\n"),
+        ("di/one.py", "# copied from two\nprint('an important part of two')\n"),
+        ("di/two.py", &whole),
+        ("ed/a.c", USES_ADD),
+        ("ed/add.h", ADD_H),
+        ("ed/setup.c", ADD_C),
+        ("fay/a.py", &whole),
+        ("fay/run_tests.py", "import a\n"),
+        ("fay/env/lib/site-packages/pip/main.py", "junk"),
+    ];
+    let grades = Grades::of_files(&files, &[]);
+    assert_eq!(
+        grades.scores(),
+        [". Ann: 100", "bo: 100", "cy: 100", "di: 0", "ed: 100", "fay: 100"]
+    );
+    grades.assert_note("di", "several programs");
+}
+
+#[test]
+fn a_file_named_after_the_problem_is_neither_a_test_nor_a_copy() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let files = [
+        ("test-1/1.in", "3000000000 1"),
+        ("test-1/1.ans", "3000000001"),
+        ("class/ann_11_501_test-1.c", RIGHT),
+        ("class/ann_11_502_test-2.c", OVERFLOWS),
+        ("class/ann_11_503_other.c", OVERFLOWS),
+    ];
+    let place = folder(&files);
+    let mut command = grade(place.path().join("test-1"), place.path().join("class"));
+    assert_eq!(Grades::of(&mut command, 0).scores(), ["ann: 100"]);
+}
+
+#[test]
+fn a_java_class_may_have_a_main_of_its_own_and_a_unit_test() {
+    if !have(&["javac"]) {
+        return;
+    }
+    let main = "public static void main(String[] a)";
+    let app = format!("public class App {{ {main} {{ System.out.println(Five.get()); }} }}");
+    let five = format!("public class Five {{ static int get() {{ return 5; }} {main} {{}} }}");
+    let files = [
+        ("tests/1.in", ""),
+        ("tests/1.ans", "5"),
+        ("class/ann_1_assignsubmission_file/App.java", &app),
+        ("class/ann_1_assignsubmission_file/Five.java", &five),
+        ("class/ann_1_assignsubmission_file/Checks.java", "import org.junit.Test;"),
+    ];
+    let place = folder(&files);
+    let mut command = grade(place.path().join("tests"), place.path().join("class"));
+    assert_eq!(Grades::of(&mut command, 0).scores(), ["ann: 100"]);
 }

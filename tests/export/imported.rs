@@ -103,3 +103,32 @@ fn a_solution_that_may_fail_in_any_way_is_judged_to_find_its_legacy_folder() {
         assert_eq!(legacy.text("submissions/run_time_error/crashing.c"), crashing);
     }
 }
+
+#[test]
+fn a_conversion_takes_nothing_from_outside_and_shows_no_secret() {
+    let config =
+        "problem_format_version: 2025-09\nname: Echo\ntype: interactive\nlimits: {time_limit: 3}\n";
+    let package = folder(&[
+        ("problem.yaml", config),
+        ("problem.tex", "\\problemname{Echo}\n"),
+        ("output_validator/talk.py", ""),
+        ("data/sample/1.in", "1\n"),
+        ("data/secret/1.in", "2\n"),
+    ]);
+    let outside = folder(&[("private", "<private\n")]);
+    symlink(outside.path().join("private"), package.path().join("data/sample/1.interaction"))
+        .unwrap();
+    let exported = Exported::new(&package, "legacy");
+    assert!(!exported.path.join("data/sample/1.interaction").exists());
+    assert!(!exported.path.join("problem_statement/data").exists());
+}
+
+#[test]
+fn scoring_that_a_copy_would_lose_is_refused() {
+    let described = "data: {secret: {test_group.yaml: {max_score: 7}, data: {a: {in: x, ans: x}}}}";
+    let package = folder(&[
+        ("problem.yaml", "problem_format_version: 2025-09\ntype: scoring\nlimits: {time_limit: 3}"),
+        ("generators/generators.yaml", described),
+    ]);
+    assert!(refusal(package.path(), "2025-09").contains("only generators.yaml describes"));
+}

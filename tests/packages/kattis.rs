@@ -188,6 +188,33 @@ fn a_missing_time_limit_is_inferred_remembered_and_overridden() {
 }
 
 #[test]
+fn a_wrong_solution_is_timed_past_its_failure_and_again_when_fresh() {
+    needs!("gcc");
+    let slow = "#include <stdio.h>\n#include <time.h>\nint main(void) { if (getchar() == 's') while (clock() < CLOCKS_PER_SEC / 10) {} }";
+    let limits = "limits: {time_resolution: 7, time_multipliers: {ac_to_time_limit: 71}}";
+    let package = Package::empty()
+        .with("problem.yaml", format!("{NEW}{limits}"))
+        .with("submissions/wrong_answer/slow.c", slow)
+        .cases("secret", "AC TLE");
+    let cache = tempfile::tempdir().unwrap();
+    let notice = |flags: &[&str]| {
+        let mut judge = common::judge();
+        judge.env("JUDGE_CACHE", cache.path()).arg("verify").arg(package.root());
+        common::finish(judge.arg("--json").args(flags)).json()["notices"][0].to_string()
+    };
+    says(notice(&[]), "so it is 14 s");
+    let files = walkdir::WalkDir::new(cache.path()).into_iter().flatten();
+    let is_record = |path: &std::path::Path| {
+        std::fs::read(path).is_ok_and(|kept| kept.starts_with(b"[\"wrong_answer/slow.c\""))
+    };
+    let record = files.map(|file| file.into_path()).find(|path| is_record(path)).unwrap();
+    std::fs::remove_file(&record).unwrap();
+    std::fs::write(record, r#"["a busy machine", {"secs": 1, "nanos": 0}]"#).unwrap();
+    says(notice(&[]), "so it is 77 s");
+    says(notice(&["--fresh"]), "so it is 14 s");
+}
+
+#[test]
 fn a_domjudge_zip_takes_its_name_and_limit_from_the_ini_file() {
     needs!("gcc");
     let files = [

@@ -137,6 +137,30 @@ fn tags_are_expectations() {
 }
 
 #[test]
+fn programs_in_other_languages_are_done_without() {
+    needs!("gcc");
+    let solutions = r#"<validator><source path="files/val.pas"/></validator><solutions>
+        <solution tag="main"><source path="solutions/main.pas"/></solution>
+        <solution tag="accepted"><source path="solutions/main.c"/></solution></solutions>"#;
+    let package = polygon("", r#"<tests><test cmd="gen a"/></tests>"#, solutions)
+        .with("files/val.pas", "")
+        .with("solutions/main.pas", "");
+    assert_eq!(package.echo(&[])["verdict"], "AC");
+    says(package.findings("validate", "package").concat(), "files/val.pas is skipped");
+}
+
+#[test]
+fn stress_builds_a_source_as_polygon_does_for_the_sanitizers_too() {
+    needs!("gcc");
+    let source = "int main(void) {\n#ifdef ONLINE_JUDGE\n*(volatile int *)0 = 1;\n#endif\n}";
+    let package = polygon("", r#"<tests><test cmd="gen a"/></tests>"#, MAIN);
+    let [source, out] =
+        [("a.c", source), ("found", "")].map(|(name, text)| package.outside(name, text));
+    let flags = [source.to_str().unwrap(), "--out", out.to_str().unwrap()];
+    assert_eq!(package.command("stress", &flags).json()["failure"]["sanitizer"]["line"], 3);
+}
+
+#[test]
 fn what_cannot_be_judged_is_refused() {
     let one = r#"<tests><test cmd="gen a"/></tests>"#;
     let circle = r#"<tests><test cmd="gen a" group="x"/></tests>

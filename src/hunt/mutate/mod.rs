@@ -347,11 +347,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::hunt::same_cases_each_time())]
 
         #[test]
         fn any_text_can_be_mutated(source in r#"([-+<>=(){};'"\\#/*.é01erR \n]|long |if|else){0,40}"#) {

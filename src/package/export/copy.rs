@@ -31,6 +31,9 @@ impl Package<'_> {
         for (test, case) in problem.tests.iter().zip(&self.material.tests) {
             let (name, setup) = (format!("data/{}", test.name), problem.setup(test));
             let is_new = !self.tree.has(&format!("{name}.in"));
+            if is_new && (problem.has_points() || !setup.files.is_empty()) {
+                return Err(self.refusal("scoring or files that only generators.yaml describes"));
+            }
             if is_new || !matches!(test.input, Input::File(_)) {
                 self.tree.add_file(format!("{name}.in"), &case.input);
             }

@@ -12,7 +12,7 @@ use super::yaml::Yaml;
 use super::{Case, Package};
 use crate::compare::{BOM, Comparison, Mode};
 use crate::error::{self, Error, Result};
-use crate::problem::{Checker, Input, Setup};
+use crate::problem::{Checker, Format, Input, Setup};
 use crate::text;
 use crate::units::{MIB, Score};
 
@@ -141,7 +141,12 @@ impl Data<'_, '_> {
             Input::File(input) => Some(input.with_extension("interaction")),
             Input::Generated { .. } => None,
         };
-        let Some(path) = path.filter(|path| path.is_file()) else {
+        let problem = package.problem;
+        let is_own = |path: &Path| {
+            path.is_file()
+                && (problem.format == Format::Native || problem.require_inside(path).is_ok())
+        };
+        let Some(path) = path.filter(|path| is_own(path)) else {
             package.notices.push(format!(
                 "{} has no .interaction file beside it, so the statement will show its input",
                 test.name

@@ -154,7 +154,8 @@ impl Package<'_> {
             };
             body = FOREIGN.replace_all(&body, section).into_owned();
         }
-        if self.comes_from_kattis() {
+        // Beside a statement at the top lie the secret tests.
+        if self.comes_from_kattis() && path.parent() != Some(&self.problem.root) {
             self.add_all_beside(path)?;
         } else {
             for found in IMAGE.captures_iter(&body) {

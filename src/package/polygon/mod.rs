@@ -5,12 +5,13 @@ mod xml;
 
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::IMPORTED_PROCESSES;
 use super::folder::{Folder, unsupported};
 use crate::error::{self, Error, Result};
-use crate::language::{Languages, Toolchain};
+use crate::language::{Language, Languages, Toolchain};
 use crate::problem::{
     Building, Checker, Demand, Expected, Format, InvalidOutput, JuryProgram, Limits, PYTHON_2,
     Problem, Protocol, Recipe, Solution, Streams,
@@ -57,7 +58,12 @@ pub fn load(root: &Path, id: String, store: &Store, languages: &Languages) -> Re
         problem.invalid_outputs = loader.invalid_outputs(&checker.testset)?;
     }
     for validator in assets.validators.items.iter().chain(&assets.validator) {
-        problem.validators.push(loader.program(&validator.source)?);
+        let path = loader.program(&validator.source)?;
+        if loader.language(&path).is_none() {
+            loader.folder.warn_of(&path, "is skipped: it is in Python 2 or in no known language");
+            continue;
+        }
+        problem.validators.push(path);
         problem.invalid_inputs.extend(loader.invalid_inputs(&validator.testset)?);
     }
     if !problem.is_interactive() {
@@ -69,6 +75,7 @@ pub fn load(root: &Path, id: String, store: &Store, languages: &Languages) -> Re
             problem.reference = Some(loader.program(&solution.source)?);
         }
     }
+    problem.reference = problem.reference.map(|main| loader.stand_in(main, &problem.solutions));
     loader.add_tests(testset, &mut problem)?;
     let names = &manifest.names.items;
     let name = names.iter().find(|name| name.language == "english").or(names.first());
@@ -171,6 +178,22 @@ impl<'a> Loader<'a> {
         let recipe = Recipe { language: language.map(String::from), ..Recipe::default() };
         self.building.recipes.insert(path.clone(), recipe);
         Ok(path)
+    }
+
+    fn language(&self, program: &Path) -> Option<&Arc<Language>> {
+        match &self.building.recipes.get(program)?.language {
+            Some(id) => self.languages.by_id(id).ok(),
+            None => self.languages.of_file(program, b""),
+        }
+    }
+
+    /// The main solution or, if it cannot be run here, an accepted one that can.
+    fn stand_in(&self, main: PathBuf, solutions: &[Solution]) -> PathBuf {
+        let accepted = solutions.iter().filter(|it| it.expected == Some(Expected::Verdict(Ac)));
+        let mut paths = [&main].into_iter().chain(accepted.map(|solution| &solution.path));
+        let can_run =
+            |path: &&PathBuf| self.language(path).is_some_and(|it| Toolchain::is_on_path(it));
+        paths.find(can_run).unwrap_or(&main).clone()
     }
 
     fn jury_program(&mut self, program: &xml::Program) -> Result<JuryProgram> {

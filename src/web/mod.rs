@@ -25,7 +25,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
 use axum::serve::ListenerExt;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, getrlimit};
 use tokio::sync::Semaphore;
 
 use crate::contest::clock;
@@ -70,7 +70,7 @@ impl App {
             boards: board::Boards::default(),
             feed: api::Feed::default(),
             // Half of the descriptors stay free for pages and for judging.
-            streams: Arc::new(Semaphore::new(allow_many_files() as usize / 2)),
+            streams: Arc::new(Semaphore::new(open_files() as usize / 2)),
         })
     }
 
@@ -89,14 +89,9 @@ impl App {
     }
 }
 
-/// Each open page holds a connection, and the usual allowance of 1024 is less than a large contest needs.
-fn allow_many_files() -> u64 {
-    let old = getrlimit(Resource::Nofile);
-    let wanted = old.maximum.map_or(MOST_OPEN_FILES, |most| most.min(MOST_OPEN_FILES));
-    if old.current.is_some_and(|current| current < wanted) {
-        _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..old });
-    }
-    getrlimit(Resource::Nofile).current.map_or(wanted, |current| current.min(wanted))
+/// The sandbox has raised the limit as far as it goes.
+fn open_files() -> u64 {
+    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX).min(MOST_OPEN_FILES)
 }
 
 async fn thaw_as_planned(app: Arc<App>) {

@@ -56,6 +56,8 @@ pub struct Ledger {
     /// Each change since the ledger was loaded, so that a follower need not look at the rest.
     pub journal: Vec<Subject>,
     by_account: HashMap<String, Vec<u64>>,
+    /// `waiting` by account, each judging with whether it is off the board.
+    lines: HashMap<String, BTreeSet<(bool, u64)>>,
     by_username: HashMap<String, String>,
 }
 
@@ -98,7 +100,7 @@ impl Ledger {
             Change::Submission(submission) => {
                 match self.submissions.get(&submission.id) {
                     Some(old) if old.judging != submission.judging => {
-                        self.waiting.remove(&old.judging);
+                        self.set_waiting(submission.id, old.judging, false);
                     }
                     Some(_) => {}
                     None => {
@@ -125,17 +127,36 @@ impl Ledger {
 
     /// Its submission and its rejudge must have been applied first.
     fn apply_judging(&mut self, judging: Judging) {
-        let submission = self.submissions.get(&judging.submission);
-        let (wanted, line) = match judging.rejudge {
-            None => (submission.is_some_and(|own| own.judging == judging.id), &mut self.waiting),
-            Some(rejudge) => (self.is_open(rejudge), &mut self.waiting_again),
-        };
-        if wanted && judging.outcome.is_none() {
-            line.insert(judging.id);
-        } else {
-            line.remove(&judging.id);
+        let is_due = judging.outcome.is_none();
+        match judging.rejudge {
+            None => self.set_waiting(judging.submission, judging.id, is_due),
+            Some(rejudge) if is_due && self.is_open(rejudge) => {
+                self.waiting_again.insert(judging.id);
+            }
+            Some(_) => _ = self.waiting_again.remove(&judging.id),
         }
         self.judgings.insert(judging.id, judging);
+    }
+
+    fn set_waiting(&mut self, submission: u64, judging: u64, is_due: bool) {
+        let Some(submission) = self.submissions.get(&submission) else { return };
+        let place = (submission.purpose != Purpose::Contest, judging);
+        let line = self.lines.entry(submission.account.clone()).or_default();
+        if is_due && submission.judging == judging {
+            line.insert(place);
+            self.waiting.insert(judging);
+        } else {
+            line.remove(&place);
+            self.waiting.remove(&judging);
+        }
+        if line.is_empty() {
+            self.lines.remove(&submission.account);
+        }
+    }
+
+    /// Each account's waiting judgings: those for the board first, and then the oldest.
+    pub fn lines(&self) -> impl Iterator<Item = impl Iterator<Item = u64>> {
+        self.lines.values().map(|line| line.iter().map(|&(_, judging)| judging))
     }
 
     pub fn is_open(&self, rejudge: u64) -> bool {

@@ -25,7 +25,6 @@ use crate::db::Database;
 use crate::error::{Error, Result};
 use crate::grade::Judgement;
 use crate::program::locked;
-
 use crate::verdict::Verdict;
 
 const NO_PROBLEM: &str = "its problem is no longer in the contest";
@@ -227,7 +226,7 @@ impl State {
         takes: impl Fn(&Submission) -> bool,
     ) -> Option<(u64, &'l Submission)> {
         let claims = &self.activity.claims;
-        let available = |&judging: &u64| {
+        let available = |judging: u64| {
             let submission = ledger.submission_of(judging)?;
             (!claims.contains_key(&judging) && takes(submission)).then_some((judging, submission))
         };
@@ -235,7 +234,8 @@ impl State {
         for (_, claim) in claims.iter().filter(|(judging, _)| ledger.waiting.contains(judging)) {
             *running.entry(&claim.account).or_default() += 1;
         }
-        let live = ledger.waiting.iter().filter_map(available).min_by_key(|&(judging, own)| {
+        let heads = ledger.lines().filter_map(|mut line| line.find_map(available));
+        let live = heads.min_by_key(|&(judging, own)| {
             let account = own.account.as_str();
             (
                 running.get(account),
@@ -244,6 +244,6 @@ impl State {
                 judging,
             )
         });
-        live.or_else(|| ledger.waiting_again.iter().find_map(available))
+        live.or_else(|| ledger.waiting_again.iter().copied().find_map(available))
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
 
 use crate::contest::records::Submission;
 use crate::error::Result;
@@ -54,13 +56,14 @@ pub fn try_languages(engine: &Engine, languages: &[Arc<Language>]) -> Vec<Result
     })
 }
 
-/// How long a fixed mix of arithmetic, branches and scattered reads takes on one core. Of several
-/// rounds the quickest counts, since other work can only slow one down.
+/// How long a fixed mix of arithmetic, branches and scattered reads takes on one core. A machine may
+/// be busy as it starts, so this is CPU time, of the quickest of many short rounds.
 pub fn pace() -> Duration {
-    const WORDS: usize = 1 << 18;
+    const WORDS: usize = 1 << 15;
+    let spent = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
     let mut table = vec![1_u64; WORDS];
     let round = |_| {
-        let (began, mut state) = (Instant::now(), black_box(1_u64));
+        let (began, mut state) = (spent(), black_box(1_u64));
         for _ in 0..WORDS {
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             let word = &mut table[(state >> 40) as usize % WORDS];
@@ -71,7 +74,7 @@ pub fn pace() -> Duration {
             *word = state;
         }
         black_box(state);
-        began.elapsed()
+        spent() - began
     };
-    (0..12).map(round).min().unwrap_or_default()
+    (0..100).map(round).min().unwrap_or_default()
 }

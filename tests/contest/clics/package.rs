@@ -152,6 +152,28 @@ problems = [
 }
 
 #[test]
+fn the_old_lists_of_problems_are_read() {
+    let (contest, list) = ("duration: 5:00:00\n", "\n- {letter: Q, short-name: card-piles}\n");
+    let layouts = [
+        [contest.into(), format!("problemset:{list}")],
+        [contest.into(), format!("problems:{list}")],
+        [format!("{contest}problemset:{list}"), String::new()],
+    ];
+    for texts in layouts {
+        let files = ["config/contest.yaml", "config/problemset.yaml"].into_iter().zip(texts);
+        let folder = common::folder(&Vec::from_iter(files.filter(|(_, text)| !text.is_empty())));
+        let out = folder.path().join("out");
+        let imported = import(folder.path(), &out);
+        assert!(
+            imported.code == 0 && !imported.stderr.contains("not taken"),
+            "{}",
+            imported.stderr
+        );
+        assert!(read(out.join("contest.toml")).contains(r#"{ path = "card-piles", label = "Q" }"#));
+    }
+}
+
+#[test]
 fn a_bad_package_names_its_place_and_nothing_is_written() {
     for (name, text, words) in [
         ("contest.yaml", "id: x", "contest.yaml: `duration` is missing"),

@@ -114,7 +114,7 @@ impl Package {
         Ok((format!("{}/{name}", self.shown), archive::decode(&bytes)))
     }
 
-    fn document(&mut self, stem: &str) -> Result<Option<Yaml>> {
+    pub fn document(&mut self, stem: &str) -> Result<Option<Yaml>> {
         let Some(name) = self.find(stem) else { return Ok(None) };
         let (shown, source) = self.read(&name)?;
         let parse = if name.ends_with(".json") { Yaml::of_json } else { Yaml::verbatim };
@@ -138,16 +138,20 @@ impl Package {
 
     /// The objects of an endpoint, none if it has no file. `known` are the keys that the caller reads.
     pub fn list(&mut self, stem: &str, known: &str) -> Result<Vec<Yaml>> {
-        let Some(document) = self.document(stem)? else { return Ok(Vec::new()) };
+        let document = self.document(stem)?.unwrap_or_default();
+        self.objects_in(&document, stem, known)
+    }
+
+    pub fn objects_in(&mut self, document: &Yaml, stem: &str, known: &str) -> Result<Vec<Yaml>> {
         let objects = document.items();
         let stray = objects.iter().find(|object| !object.is_map());
-        if let Some(stray) = stray.or(document.is_map().then_some(&document)) {
+        if let Some(stray) = stray.or(document.is_map().then_some(document)) {
             return Err(stray.error("expected a list of objects").remedy(format!(
                 "list the {stem}, each with keys such as `{}`",
                 known.split(' ').next().unwrap_or_default()
             )));
         }
-        self.note_unread(&document, &objects, known);
+        self.note_unread(document, &objects, known);
         Ok(objects)
     }
 

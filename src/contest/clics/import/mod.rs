@@ -37,7 +37,7 @@ pub fn import(named: &Path, out: &Path, store: &Store, languages: &Languages) ->
         tree.add(ACCOUNTS_FILE, Content::Secret(sheet.into()));
         names.push(ACCOUNTS_FILE.into());
     }
-    let problems = problems::gather(&mut package, &mut tree)?;
+    let problems = problems::gather(&mut package, &contest, &mut tree)?;
     text += &problems::listing(&problems);
     text += &affiliations.tables;
     tree.add_bytes(config::FILE_NAME, text);

@@ -17,7 +17,7 @@ use crate::store::Store;
 use crate::{package, text, units};
 
 /// The last two follow from the problem itself.
-const KEYS: &str = "id label name ordinal color rgb time_limit package test_data_count max_score";
+const KEYS: &str = "id short-name label letter name ordinal color rgb time_limit package test_data_count max_score";
 
 pub struct Listed {
     /// As `contest.toml` has it.
@@ -28,9 +28,24 @@ pub struct Listed {
     time_limit: Option<Duration>,
 }
 
+/// Before 2021-11, the list stood under a key, in a file of its own or in the contest's.
+fn list(package: &mut Package, contest: &Yaml) -> Result<Yaml> {
+    if let Some(list) = package.document("problems")? {
+        return Ok(list);
+    }
+    let holder = package.document("problemset")?.unwrap_or(contest.clone());
+    Ok(holder.get("problemset").or(holder.get("problems")))
+}
+
+/// The key's name before 2021-11, if the object has that instead.
+fn key_in(object: &Yaml, key: &'static str, old: &'static str) -> &'static str {
+    if object.has(old) && !object.has(key) { old } else { key }
+}
+
 /// Reads the list, in the contest's order, and adds each problem's files to the tree.
-pub fn gather(package: &mut Package, tree: &mut Tree) -> Result<Vec<Listed>> {
-    let objects = package.list("problems", KEYS)?;
+pub fn gather(package: &mut Package, contest: &Yaml, tree: &mut Tree) -> Result<Vec<Listed>> {
+    let list = list(package, contest)?;
+    let objects = package.objects_in(&list, "problems", KEYS)?;
     if objects.is_empty() {
         return Err(Error::input(format!("{} lists no problems", package.shown))
             .remedy("list them in problems.yaml or problems.json"));
@@ -48,7 +63,7 @@ pub fn gather(package: &mut Package, tree: &mut Tree) -> Result<Vec<Listed>> {
     let (mut listed, mut absent) = (Vec::new(), Vec::new());
     let (mut ids, mut labels) = (HashSet::new(), HashSet::new());
     for (index, (_, object)) in objects.iter().enumerate() {
-        let (id, marking) = (id_of(object, "id")?, marking(object)?);
+        let (id, marking) = (id_of(object, key_in(object, "id", "short-name"))?, marking(object)?);
         if !ids.insert(id.clone()) || !labels.insert(marking.label(index).to_lowercase()) {
             return Err(object
                 .error("another problem has this id or label too")
@@ -81,8 +96,8 @@ pub fn gather(package: &mut Package, tree: &mut Tree) -> Result<Vec<Listed>> {
 
 fn marking(object: &Yaml) -> Result<Marking> {
     let rgb = text_of(object, "rgb")?.map(|rgb| format!("#{}", rgb.trim_start_matches('#')));
-    let marking =
-        Marking { label: text_of(object, "label")?, color: text_of(object, "color")?, rgb };
+    let label = text_of(object, key_in(object, "label", "letter"))?;
+    let marking = Marking { label, color: text_of(object, "color")?, rgb };
     marking.check().map_err(|error| placed(error, object))?;
     Ok(marking)
 }

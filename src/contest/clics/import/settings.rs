@@ -15,7 +15,7 @@ use crate::language::Languages;
 use crate::package::yaml::Yaml;
 
 /// Each key that is read, and then its names before 2021-11, which many files still have.
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "id short-name short_name shortname",
     "name",
     "formal_name",
@@ -25,6 +25,7 @@ const KEYS: [&str; 9] = [
     "scoreboard_type",
     "penalty_time penalty-time",
     "main_scoreboard_group_id",
+    "problemset problems",
 ];
 
 fn length(value: &Yaml) -> Result<Option<Millis>> {
@@ -65,8 +66,8 @@ fn start(value: &Yaml) -> Result<Option<Millis>> {
 
 pub fn of_contest(package: &mut Package, contest: &Yaml, known: &Languages) -> Result<String> {
     package.note_unread(contest, std::slice::from_ref(contest), &KEYS.join(" "));
-    let [id, name, formal_name, start_time, duration, freeze, scoring, penalty_time, _] =
-        KEYS.map(|names| {
+    let [id, name, formal_name, start_time, duration, freeze, scoring, penalty_time, ..] = KEYS
+        .map(|names| {
             names.split(' ').map(|name| contest.get(name)).reduce(Yaml::or).unwrap_or_default()
         });
     let Some(duration) = length(&duration)?.filter(|&length| length > 0) else {

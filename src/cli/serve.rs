@@ -89,7 +89,8 @@ impl Serve {
         let hidden = problems.iter().flat_map(Problem::secret_folders).chain(secrets).collect();
         self.machine.jobs = self.machine.jobs.or(self.local_workers.filter(|&count| count > 0));
         let engine = self.machine.start(setting, hidden)?;
-        let (languages, toolchains) = try_languages(&engine, &config, nats.is_some())?;
+        let (languages, mut toolchains) = try_languages(&engine, &config, nats.is_some())?;
+        toolchains.extend(try_former_languages(&engine, &database, &languages));
         let slots = self.local_workers.map_or(usize::MAX, usize::from);
         let profile = Profile::of_server(&engine, slots, toolchains);
         let queue = Queue::new(database, Arc::default(), Arc::new(warn));
@@ -220,6 +221,22 @@ fn try_languages(
         );
     }
     Ok((entries, versions))
+}
+
+/// Submissions in a language that is no longer offered may still wait, or be rejudged.
+fn try_former_languages(
+    engine: &Engine,
+    database: &Database,
+    offered: &[LanguageEntry],
+) -> Vec<(String, String)> {
+    let is_former = |id: &String| {
+        offered.iter().all(|language| language.id != *id)
+            && database.ledger().submissions.values().any(|own| own.language == *id)
+    };
+    let former = engine.languages.all().iter().filter(|language| is_former(&language.id));
+    let former = Vec::from_iter(former.cloned());
+    let tried = former.iter().zip(queue::try_languages(engine, &former));
+    tried.filter_map(|(language, version)| Some((language.id.clone(), version.ok()?))).collect()
 }
 
 fn host_problems(app: &App, problems: Vec<Problem>) -> Result<Vec<ProblemEntry>> {

@@ -36,6 +36,7 @@ pub struct Edition {
     /// The manifest and each large file, by hash.
     pub parts: BTreeMap<Key, PathBuf>,
     programs: BTreeMap<PathBuf, Source>,
+    files: Vec<PathBuf>,
 }
 
 impl Edition {
@@ -100,7 +101,13 @@ impl Edition {
             *path = places.get(path).ok_or_else(malformed)?.clone();
         }
         let programs = programs.into_iter().map(|(name, source)| Ok((name, source.on(engine)?)));
-        Ok(Self { key, problem, parts, programs: programs.collect::<Result<_>>()? })
+        let (programs, files) = (programs.collect::<Result<_>>()?, places.into_values().collect());
+        Ok(Self { key, problem, parts, programs, files })
+    }
+
+    /// Whether the cache still has all its files.
+    pub fn is_whole(&self) -> bool {
+        self.files.iter().all(|path| path.exists())
     }
 
     /// Builds its programs, unless the cache has them.

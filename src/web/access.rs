@@ -27,6 +27,8 @@ const WINDOW: Duration = Duration::from_secs(60);
 const FAILURES_FOR_A_USERNAME: u32 = 10;
 /// A whole school may share an address.
 const TRIES_FROM_AN_ADDRESS: u32 = 100;
+/// In bytes. Looking a username up takes time, and comes before the limits on guessing.
+const LONGEST_TYPED: usize = 1024;
 
 /// Counts go by address too, so that nobody can lock a rival out from another machine.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -122,6 +124,7 @@ pub async fn check_password(
     username: &str,
     typed: &str,
 ) -> Granted<Account> {
+    Ground::NotLoggedIn.unless(username.len() <= LONGEST_TYPED, "The username is too long.")?;
     let account = app.database.ledger().account_named(username).cloned();
     let tallies = [
         Tally::Address(address),

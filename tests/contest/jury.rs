@@ -133,3 +133,24 @@ fn teams_take_turns_and_go_before_a_rejudge() {
         "{workers}"
     );
 }
+
+#[test]
+fn a_language_that_is_no_longer_offered_can_be_rejudged() {
+    if !have(&["gcc", "python3"]) {
+        return;
+    }
+    let folder = contest("");
+    let server = Server::running(&folder);
+    let ada = server.client("ada");
+    let path = ada.submit(RIGHT);
+    ada.verdict(&path);
+    drop(server);
+    let old = std::fs::read_to_string(folder.path().join("contest.toml")).unwrap();
+    let kept = old.lines().filter(|line| !line.starts_with("languages"));
+    let new = format!("languages = ['python3']\n{}", Vec::from_iter(kept).join("\n"));
+    write(&folder, "contest.toml", new);
+    let server = Server::running(&folder);
+    let root = server.client("root");
+    root.act(&format!("{}/apply", root.rejudge("problem", "sum")), &[]);
+    assert!(root.verdict(&path).contains("Accepted"));
+}

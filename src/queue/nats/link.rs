@@ -18,7 +18,7 @@ use crate::grade::Judgement;
 use crate::program::locked;
 use crate::text;
 
-const LONGEST_PULL: Duration = Duration::from_secs(5);
+pub const LONGEST_PULL: Duration = Duration::from_secs(5);
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 /// After this long a result is given up, and its job is judged again.
 const LONGEST_SENDING: Duration = Duration::from_secs(60);
@@ -229,8 +229,8 @@ impl Delivery<'_> {
     }
 
     /// Lets any worker of the pool try again.
-    pub(super) async fn hand_back(self) {
-        _ = self.acker.ack_with(AckKind::Nak(Some(BEAT))).await;
+    pub(super) async fn hand_back(self, after: Duration) {
+        _ = self.acker.ack_with(AckKind::Nak(Some(after))).await;
     }
 }
 

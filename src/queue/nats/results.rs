@@ -27,7 +27,7 @@ impl Queue {
         let ledger = self.database.ledger();
         let submission = ledger.submission_of(judging).filter(|_| ledger.is_waiting(judging))?;
         let facts = (submission.id, submission.time, &submission.account, &submission.language);
-        Some(Ticket { judging, seal: Key::of("ticket", &(facts, edition)).short() })
+        Some(Ticket { judging, seal: Key::of("ticket", &(facts, edition, wire::VERSION)).short() })
     }
 
     pub(super) fn honours(&self, ticket: Ticket) -> bool {

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio::runtime::Handle;
 
 use super::bus::BEAT;
-use super::link::{Delivery, Link};
+use super::link::{Delivery, LONGEST_PULL, Link};
 use super::wire::MOST_TRIES;
 use crate::contest::edition::Edition;
 use crate::contest::records::SourceFile;
@@ -18,6 +19,8 @@ use crate::store::Key;
 use crate::units::MIB;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// With less room than this, a sample may build where a submission does not.
+const LEAST_ROOM: u64 = 64 * MIB;
 
 /// An edition, or what came of the tries to set it up.
 #[derive(Default)]
@@ -32,6 +35,10 @@ pub struct Staff {
     runtime: Handle,
     /// A shelf is locked while its edition is being set up.
     shelves: Mutex<HashMap<Key, Arc<Mutex<Shelf>>>>,
+    /// Whether it has tried to set up each problem that there was when it joined.
+    has_settled_in: AtomicBool,
+    /// How many slots fail their self-test. They all share the machine, so then none takes a job.
+    ailing: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -41,30 +48,26 @@ struct Slot {
 
 impl Staff {
     pub fn new(link: Arc<Link>, runtime: Handle) -> Self {
-        Self { link, runtime, shelves: Mutex::default() }
+        let (shelves, has_settled_in, ailing) = Default::default();
+        Self { link, runtime, shelves, has_settled_in, ailing }
     }
 
     /// Works until the link is left.
     pub fn run(&self, engine: &Engine) {
         engine.work(usize::MAX, |worker, slot: &mut Slot| {
-            match self.link.briefing().and_then(|briefing| briefing.editions) {
-                None => worker.idle(|| std::thread::sleep(BEAT / 10)),
-                Some(editions) => {
-                    match self.next_to_set_up(&editions.into_values().collect::<Vec<_>>()) {
-                        Some(edition) => {
-                            self.offer(slot, false);
-                            _ = self.set_up(worker, edition);
-                        }
-                        None => {
-                            self.offer(slot, true);
-                            if let Some(delivery) =
-                                worker.idle(|| self.runtime.block_on(self.link.next()))
-                            {
-                                self.handle(worker, slot, delivery);
-                            }
-                        }
-                    }
-                }
+            let editions = self.link.briefing().and_then(|briefing| briefing.editions);
+            let Some(editions) = editions.map(|by_id| Vec::from_iter(by_id.into_values())) else {
+                worker.idle(|| std::thread::sleep(BEAT / 10));
+                return !self.link.is_leaving();
+            };
+            let due = self.next_to_set_up(&editions);
+            self.offer(slot, due.is_none() && self.is_fit());
+            if let Some(edition) = due {
+                _ = self.set_up(worker, edition);
+            } else if !slot.is_offered {
+                worker.idle(|| std::thread::sleep(BEAT / 10));
+            } else if let Some(delivery) = worker.idle(|| self.runtime.block_on(self.link.next())) {
+                self.handle(worker, slot, delivery);
             }
             !self.link.is_leaving()
         });
@@ -74,6 +77,16 @@ impl Staff {
         if std::mem::replace(&mut slot.is_offered, is_offered) != is_offered {
             self.link.offer_slot(is_offered);
         }
+    }
+
+    fn is_fit(&self) -> bool {
+        let is_tried = |shelf: &Arc<Mutex<Shelf>>| {
+            shelf.try_lock().is_ok_and(|shelf| shelf.edition.is_some() || shelf.failures > 0)
+        };
+        if locked(&self.shelves).values().all(is_tried) {
+            self.has_settled_in.store(true, Ordering::SeqCst);
+        }
+        self.has_settled_in.load(Ordering::SeqCst) && self.ailing.load(Ordering::SeqCst) == 0
     }
 
     /// Problems are set up ahead of their first job, so that no team waits for that.
@@ -148,32 +161,54 @@ impl Staff {
         }
         // A checker that crashes would crash anywhere. Any other failure may be this machine's.
         let language = order.task.language.clone();
-        let mut health = self_test(worker, &language);
-        let blames_jury = health.is_ok() && judged.as_ref().is_ok_and(|it| !it.tests.is_empty());
+        if let Err(ailment) = self_test(worker, &language) {
+            return self.recover(worker, slot, delivery, &ailment);
+        }
+        let was_whole = self.check_files(worker, order.edition);
+        let blames_jury = was_whole && judged.as_ref().is_ok_and(|it| !it.tests.is_empty());
         if blames_jury || delivery.tries == MOST_TRIES {
             finish(worker, delivery, judged);
         } else {
-            self.runtime.block_on(delivery.hand_back());
+            self.runtime.block_on(delivery.hand_back(BEAT));
         }
-        let Err(ailment) = &health else { return };
-        let ailment = one_line(ailment);
+    }
+
+    /// Whether the edition's files are all still there. If not, it will be fetched again.
+    fn check_files(&self, worker: &mut Worker, key: Key) -> bool {
+        let shelf = locked(&self.shelves).entry(key).or_default().clone();
+        let mut shelf = worker.idle(|| locked(&shelf));
+        shelf.edition.take_if(|edition| !edition.is_whole()).is_none()
+    }
+
+    /// Gives the job up, and waits until the self-test passes again.
+    fn recover(&self, worker: &mut Worker, slot: &mut Slot, delivery: Delivery, ailment: &Error) {
+        let (language, ailment) = (delivery.order.task.language.clone(), one_line(ailment));
+        self.ailing.fetch_add(1, Ordering::SeqCst);
+        // The other slots' requests for jobs must lapse first, or they would use up its tries.
+        self.runtime.block_on(delivery.hand_back(LONGEST_PULL + BEAT));
         (self.link.bus.alarm)(&format!(
             "taking no jobs until the self-test passes again: {ailment}"
         ));
         self.offer(slot, false);
         self.link.update(|presence| presence.ailment = Some(ailment));
-        while health.is_err() && !self.link.is_leaving() {
+        while !self.link.is_leaving() && self_test(worker, &language).is_err() {
             worker.idle(|| std::thread::sleep(BEAT));
-            health = self_test(worker, &language);
         }
-        self.link.update(|presence| presence.ailment = None);
+        if self.ailing.fetch_sub(1, Ordering::SeqCst) == 1 {
+            self.link.update(|presence| presence.ailment = None);
+        }
     }
 }
 
 /// Whether the cache can be written to, and the language still works in the sandbox.
 fn self_test(worker: &mut Worker, language: &str) -> Result<()> {
     let store = &worker.engine.store;
-    store.new_file()?.write_all(&vec![1; MIB as usize]).map_err(|cause| store.failure(&cause))?;
+    let mut file = store.new_file()?;
+    file.write_all(&vec![1; MIB as usize]).map_err(|cause| store.failure(&cause))?;
+    let room = rustix::fs::fstatvfs(&file).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
+    if room.is_ok_and(|room| room < LEAST_ROOM) {
+        return Err(store.failure(&std::io::ErrorKind::StorageFull.into()));
+    }
     worker.try_language(worker.engine.languages.by_id(language)?).map(drop)
 }
 

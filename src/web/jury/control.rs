@@ -82,13 +82,16 @@ pub fn reload(visit: &Visit) -> Reply {
     let index = visit.view(|view| view.problems().iter().position(|problem| problem.id == id));
     let index = index.ok_or_else(|| no_such("problem"))?;
     let (path, salt) = (app.config.problems[index].clone(), app.config.seed_salt.clone());
-    let (hosted, mut warnings) = app.crew.pause_for(move |engine| {
+    let (host, own_id) = (app.clone(), id.to_owned());
+    let (entry, warnings) = app.crew.pause_for(move |engine| {
         let problem = package::load(&path, &engine.store, &engine.languages, salt.as_deref())?;
-        Hosted::prepare(engine, problem, &|_| ())
+        let (hosted, mut warnings) = Hosted::prepare(engine, problem, &|_| ())?;
+        let entry = ProblemEntry { id: own_id, ..ProblemEntry::new(index, &hosted.problem) };
+        // Within the pause, so that what queued meanwhile is judged by the new version.
+        warnings.extend(host.host(&entry.id, hosted)?);
+        Ok((entry, warnings))
     })?;
-    let entry = ProblemEntry { id: id.into(), ..ProblemEntry::new(index, &hosted.problem) };
     let title = format!("Problem {} is reloaded", entry.label);
-    warnings.extend(app.host(id, hosted)?);
     app.database.edit(|edit| {
         edit.log(&visit.author()?.username, format!("reloaded problem {}", entry.label));
         let mut contest = edit.ledger.contest.clone();

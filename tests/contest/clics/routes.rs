@@ -157,6 +157,12 @@ fn only_basic_authentication_counts_and_guessing_is_limited() {
     assert_eq!((preflight.status, preflight.header("access-control-allow-methods")), (204, "GET"));
     server.public().with("authorization", "Bearer x").get("state").is_refused(401, "Basic");
 
+    server
+        .public()
+        .giving(&format!("{}:x", "a".repeat(2000)))
+        .get("state")
+        .is_refused(401, "too long");
+
     let events = ada.follow("");
     root.act("/jury/accounts/ada/reset", &[]);
     assert_eq!(ada.get("state").status, 401, "the old password is forgotten at once");

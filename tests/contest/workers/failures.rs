@@ -189,3 +189,21 @@ fn a_worker_whose_disk_fails_hands_its_job_to_another() {
     let _well = nats.worker("well");
     assert_eq!(all_judged(&folder), ["AC ill", "WA well"]);
 }
+
+#[test]
+fn a_worker_fetches_a_lost_test_again_rather_than_blame_the_jury() {
+    if !can_run() {
+        return;
+    }
+    let (folder, nats) = (contest(""), Nats::start());
+    let server = nats.server(&folder);
+    let (worker, ada) = (nats.worker("w"), server.client("ada"));
+    ada.verdict(&ada.submit(RIGHT));
+    let input = fs::read(folder.path().join("sum/large/1.in")).unwrap();
+    let mut cached =
+        walkdir::WalkDir::new(worker.folder.path().join("cache")).into_iter().flatten();
+    let lost = cached.find(|file| fs::read(file.path()).is_ok_and(|kept| kept == input)).unwrap();
+    fs::remove_file(lost.path()).unwrap();
+    ada.submit(&format!("{RIGHT}\n"));
+    assert_eq!(all_judged(&folder), ["AC w", "AC w"]);
+}

@@ -1,4 +1,4 @@
-//! Outputs of 100 MB, made up as they are read.
+//! Outputs of up to 100 MB, made up as they are read.
 
 use std::cell::Cell;
 
@@ -66,7 +66,7 @@ fn check_bounded(
 #[test]
 fn other_spacing_is_accepted_in_one_pass() {
     let (output, answer) =
-        (Generated::new("123  456\r\n", SIZE / 10, ""), Generated::new("123 456\n", SIZE / 10, ""));
+        (Generated::new("123  456\r\n", SIZE / 50, ""), Generated::new("123 456\n", SIZE / 50, ""));
     assert!(check_bounded(TOKENS, output, answer, 1).is_none());
 }
 

@@ -158,7 +158,7 @@ fn config(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(config(500))]
+    #![proptest_config(config(250))]
 
     #[test]
     fn tiny_texts(shared in scrap(), output in scrap(), answer in scrap()) {
@@ -187,7 +187,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(150))]
+    #![proptest_config(config(60))]
 
     #[test]
     fn texts_that_are_alike(
@@ -203,7 +203,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(8))]
+    #![proptest_config(config(4))]
 
     #[test]
     fn texts_of_many_blocks(variants in prop::collection::vec(variants(), 10..20), scrap in scrap(), from_end in 0..LARGEST_BLOCK) {

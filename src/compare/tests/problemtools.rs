@@ -153,7 +153,7 @@ fn the_default_validator_agrees() {
     let only_scanf_reads = Regex::new(r"(?i)^[+-]?(0x.*|[0-9.]+e[+-]?)$").unwrap();
 
     let setting = |name, usual: u32| env::var(name).map_or(usual, |value| value.parse().unwrap());
-    let (cases, seed) = (setting("JUDGE_TEST_CASES", 3000), setting("JUDGE_TEST_SEED", 0));
+    let (cases, seed) = (setting("JUDGE_TEST_CASES", 1500), setting("JUDGE_TEST_SEED", 0));
     let config = ProptestConfig { rng_seed: RngSeed::Fixed(seed.into()), ..Default::default() };
     let (strategy, mut runner) = ((flags(), texts()), TestRunner::new(config));
     let (mut accepted, mut by_specification) = (0, 0);

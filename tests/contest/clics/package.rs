@@ -180,6 +180,7 @@ fn a_bad_package_names_its_place_and_nothing_is_written() {
         ("contest.yaml", "duration: 300", "contest.yaml: duration: `300` is not a length"),
         ("contest.yaml", "duration: 5:00:00\npenalty_time: 0:00:30", "whole minutes"),
         ("contest.yaml", "duration: 5:00:00\nstart_time: 2027-01-15 17:00", "and an offset"),
+        ("accounts.yaml", "- {username: a, type: teem}", "1.type: this is no type of account"),
         ("problems.yaml", "- id: ../sum", "problems.yaml: 1.id: `../sum` is not a valid id"),
         (
             "problems.yaml",

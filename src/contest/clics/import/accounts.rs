@@ -151,9 +151,13 @@ impl Roster {
         let (username, role) =
             (required(object, "username")?, required(object, "type")?.to_lowercase());
         // Making an analyst a judge would let them rejudge and answer.
-        if !["team", "judge", "admin"].contains(&role.as_str()) {
+        if ["analyst", "staff"].contains(&role.as_str()) {
             self.remark("left out, since the roles here are team, judge and admin", &username);
             return Ok(None);
+        }
+        if !["team", "judge", "admin"].contains(&role.as_str()) {
+            let error = object.get("type").error("this is no type of account");
+            return Err(error.remedy("write team, judge, admin, analyst or staff"));
         }
         let password = object.get("password").text()?.unwrap_or_default().to_owned();
         let name = self.name(object, "name")?.unwrap_or_default();

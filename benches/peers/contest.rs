@@ -78,9 +78,9 @@ fn history(start: i64) -> String {
     let [team, problem, verdict] = [7919, 104_729, 15_485_863].map(scattered);
     format!(
         "BEGIN;
-         {teams} INSERT INTO accounts SELECT 't' || i, 't' || i, 'University team ' || i, 'team', '', 0, 0, 0 FROM n;
+         {teams} INSERT INTO accounts SELECT 't' || i, 't' || i, 'University team ' || i, 'team', '', 0, 0, 0, '{{}}' FROM n;
          {submissions} INSERT INTO submissions SELECT i, 't' || (1 + {team} % ({TEAMS} - 1)), 'p' || ({problem} % {PROBLEMS}),
-             'c', {start} + i * 14400000 / {SUBMISSIONS}, 'contest', i, 0, 0 FROM n;
+             'c', {start} + i * 14400000 / {SUBMISSIONS}, 'contest', i, 0, 0, NULL FROM n;
          {submissions} INSERT INTO judgings SELECT i, i, NULL, iif({verdict} % 5 = 0, 'AC', 'WA'), 100, 100, '{{}}', 0, 0, '' FROM n;
          COMMIT;"
     )

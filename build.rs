@@ -5,6 +5,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=problems");
     println!("cargo::rerun-if-changed=starters");
 
+    // Tests start the binary thousands of times, and relocating an unoptimised one takes 7 ms.
+    if std::env::var("PROFILE")? == "debug" && std::env::var("TARGET")?.ends_with("linux-gnu") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+
     // A server takes only workers that were built from the same source, and so judge alike.
     println!("cargo::rerun-if-changed=src");
     let mut checksum = crc32fast::Hasher::new();

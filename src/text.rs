@@ -68,6 +68,17 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The first `most` names, each safe to print and within `width`, and how many more there are.
+pub fn first_few(names: impl IntoIterator<Item: AsRef<str>>, most: usize, width: usize) -> String {
+    let mut names = names.into_iter();
+    let first = names.by_ref().take(most).map(|name| clip(name.as_ref().as_bytes(), width));
+    let first = Vec::from_iter(first).join(", ");
+    match names.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}
+
 /// Text as editors save it: without a byte-order mark, and in UTF-8 if the mark says UTF-16.
 pub fn without_bom(bytes: Vec<u8>) -> Vec<u8> {
     let from_utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {

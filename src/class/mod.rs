@@ -153,11 +153,6 @@ pub fn grade(
 }
 
 /// The first few names, safe to print, and how many more there are.
-pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>, most: usize) -> String {
-    let first = names.by_ref().take(most).map(|name| text::clip(name.as_bytes(), 100));
-    let first = Vec::from_iter(first).join(", ");
-    match names.count() {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    }
+pub fn listed<'a>(names: impl Iterator<Item = &'a str>, most: usize) -> String {
+    text::first_few(names, most, 100)
 }

@@ -231,7 +231,7 @@ fn try_former_languages(
 ) -> Vec<(String, String)> {
     let is_former = |id: &String| {
         offered.iter().all(|language| language.id != *id)
-            && database.ledger().submissions.values().any(|own| own.language == *id)
+            && database.ledger().has_submissions_in(id)
     };
     let former = engine.languages.all().iter().filter(|language| is_former(&language.id));
     let former = Vec::from_iter(former.cloned());

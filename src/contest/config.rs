@@ -352,7 +352,7 @@ impl Edit<'_> {
         }
         let is_former = |language: &&LanguageEntry| {
             languages.iter().all(|offered| offered.id != language.id)
-                && self.ledger.submissions.values().any(|own| own.language == language.id)
+                && self.ledger.has_submissions_in(&language.id)
         };
         let former_languages =
             old.languages.iter().chain(&old.former_languages).filter(is_former).cloned().collect();

@@ -183,6 +183,10 @@ impl Ledger {
         self.by_account.get(account).into_iter().flatten().map(|id| &self.submissions[id])
     }
 
+    pub fn has_submissions_in(&self, language: &str) -> bool {
+        self.submissions.values().any(|submission| submission.language == language)
+    }
+
     pub fn submission_of(&self, judging: u64) -> Option<&Submission> {
         self.submissions.get(&self.judgings.get(&judging)?.submission)
     }

@@ -106,10 +106,14 @@ impl Staff {
         current.iter().find(is_due).copied()
     }
 
+    fn shelf(&self, key: Key) -> Arc<Mutex<Shelf>> {
+        locked(&self.shelves).entry(key).or_default().clone()
+    }
+
     /// Fetches the edition and builds its programs. If that fails, the server sends no more of its
     /// jobs until a later try succeeds.
     fn set_up(&self, worker: &mut Worker, key: Key) -> Result<Arc<Edition>> {
-        let shelf = locked(&self.shelves).entry(key).or_default().clone();
+        let shelf = self.shelf(key);
         let mut shelf = worker.idle(|| locked(&shelf));
         if let Some(edition) = &shelf.edition {
             return Ok(edition.clone());
@@ -175,7 +179,7 @@ impl Staff {
 
     /// Whether the edition's files are all still there. If not, it will be fetched again.
     fn check_files(&self, worker: &mut Worker, key: Key) -> bool {
-        let shelf = locked(&self.shelves).entry(key).or_default().clone();
+        let shelf = self.shelf(key);
         let mut shelf = worker.idle(|| locked(&shelf));
         shelf.edition.take_if(|edition| !edition.is_whole()).is_none()
     }

@@ -60,12 +60,7 @@ pub fn placed(error: Error, place: &Yaml) -> Error {
 
 /// The first few, safe to print.
 pub fn some_of(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let names =
-        Vec::from_iter(names.into_iter().map(|name| text::clip(name.as_ref().as_bytes(), 60)));
-    match names.split_at_checked(MOST_NAMED) {
-        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
+    text::first_few(names, MOST_NAMED, 60)
 }
 
 impl Package {

@@ -44,14 +44,21 @@ static void touch_in_children(long bytes) {
     usleep(500000);
 }
 
-int main(void) {
+int main(int count, char **arguments) {
     long bytes;
+    if (count > 1) return puts("done") < 0;
     if (scanf("%31s %ld", word, &bytes) != 2) return 1;
     bytes <<= 20;
     if (is("heap")) free(touch(malloc(HUGE), bytes));
     else if (is("global")) touch(global, bytes);
     else if (is("stack")) descend(bytes);
-    else if (is("children")) touch_in_children(bytes);
+    else if (is("crash")) {
+        touch(global, bytes);
+        abort();
+    } else if (is("exec")) {
+        touch(global, bytes);
+        return execl(arguments[0], arguments[0], "again", NULL);
+    } else if (is("children")) touch_in_children(bytes);
     else if (is("ignored-children")) {
         signal(SIGCHLD, SIG_IGN);
         touch_in_children(bytes);

@@ -203,10 +203,25 @@ fn javascript_recurses_a_million_deep() {
 }
 
 #[test]
-fn a_tiny_program_is_reported_as_tiny() {
+fn a_brief_program_is_reported_with_its_own_peak_however_it_ends() {
     needs!("gcc");
-    let graded = within(64, "heap 0").grade(TOUCH);
-    assert!((1.0..TINY_KIB).contains(&graded.is("AC").measurement("memory_kib")), "{graded}");
+    let inputs = [("heap", 4), ("heap", 0), ("heap", 1), ("crash", 0), ("crash", 2), ("exec", 2)];
+    let problem = inputs.iter().fold(Problem::new(), |problem, (place, mebibytes)| {
+        problem.test(format!("{place} {mebibytes}"), "done")
+    });
+    let graded = Graded::by(problem.command(TOUCH).args(["--all", "-j", "1"]));
+    assert_eq!(graded.tests().len(), inputs.len(), "{graded}");
+    for (test, (place, mebibytes)) in graded.tests().iter().zip(inputs) {
+        assert_eq!(test["verdict"], if place == "crash" { "RTE" } else { "AC" }, "{graded}");
+        let rest = test["memory_kib"].as_f64().unwrap() - f64::from(mebibytes) * 1024.0;
+        assert!((1.0..TINY_KIB).contains(&rest), "{place} {mebibytes}: {graded}");
+    }
+}
+
+#[test]
+fn a_tiny_program_passes_under_a_tiny_limit() {
+    needs!("gcc");
+    within(2, "heap 0").grade(TOUCH).is("AC");
 }
 
 #[test]
@@ -215,13 +230,10 @@ fn a_large_judge_does_not_inflate_a_tiny_program() {
     let folder = tempfile::tempdir().unwrap();
     let ballast = folder.path().join("ballast.so");
     native::compile("memory/ballast.c", &["-shared", "-fPIC"], &ballast);
-    // Programs are started in two ways, on either side of 64 MiB.
-    for limit in [64, 1024] {
-        let problem = within(limit, "heap 0");
-        let graded = Graded::by(problem.command(TOUCH).env("LD_PRELOAD", &ballast));
-        assert!(graded.finished.stderr.contains("ballast loaded"), "{graded}");
-        assert!((1.0..TINY_KIB).contains(&graded.is("AC").measurement("memory_kib")), "{graded}");
-    }
+    let problem = within(1024, "heap 0");
+    let graded = Graded::by(problem.command(TOUCH).env("LD_PRELOAD", &ballast));
+    assert!(graded.finished.stderr.contains("ballast loaded"), "{graded}");
+    assert!((1.0..TINY_KIB).contains(&graded.is("AC").measurement("memory_kib")), "{graded}");
 }
 
 #[test]

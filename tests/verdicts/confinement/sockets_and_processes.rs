@@ -104,6 +104,12 @@ fn another_process_cannot_be_signalled_by_descriptor() {
 }
 
 #[test]
+fn the_sandboxs_own_processes_cannot_be_signalled() {
+    needs!("gcc");
+    Probe::new("confinement/own_sandbox.c", "").is_denied().works_unconfined();
+}
+
+#[test]
 fn another_process_cannot_be_traced() {
     cannot_reach_process("trace");
 }

@@ -11,9 +11,8 @@ use std::process::Command;
 pub use graded::Graded;
 pub use problem::Problem;
 
-/// The most memory that may be reported for a program which touches none. Its peak starts at the pages that
-/// the helper's child has mapped, which in a debug build are many.
-pub const TINY_KIB: f64 = if cfg!(debug_assertions) { 32.0 * 1024.0 } else { 8.0 * 1024.0 };
+/// The most memory that may be reported for a static C program which touches none, whatever the judge's build.
+pub const TINY_KIB: f64 = 1536.0;
 
 /// A program under `testdata/`. An absolute path is returned as it is.
 pub fn fixture(path: impl AsRef<Path>) -> PathBuf {

@@ -95,8 +95,8 @@ mod arch {
 
 const F_SETOWN_EX: i32 = 15;
 
-/// `secret` lets the spawner make the calls that start a run.
-pub fn compile(policy: &Policy, secret: u64) -> Vec<sock_filter> {
+/// `secret` lets the process `spawner` make the calls that start a run.
+pub fn compile(policy: &Policy, spawner: i32, secret: u64) -> Vec<sock_filter> {
     let mut program = BpfProgram::new(NEWEST_SYSCALL);
     for call in [SYS_clone, SYS_clone3, SYS_setpgid] {
         program.when(call, &Condition::is_exactly(SECRET_ARGUMENT, secret), Allow);
@@ -107,8 +107,9 @@ pub fn compile(policy: &Policy, secret: u64) -> Vec<sock_filter> {
     program.when(SYS_mmap, &[Condition::has(3, MAP_HUGETLB)], Fail(ENOMEM));
     restrict_tasks(&mut program, policy);
     restrict_descriptors(&mut program);
-    if let Some(version) = policy.landlock {
-        close_landlock_gaps(&mut program, version);
+    match policy.landlock {
+        Some(version) => close_landlock_gaps(&mut program, version),
+        None => protect_spawner(&mut program, spawner),
     }
     program.always(DENIED, Fail(EPERM));
     program.always(arch::DENIED, Fail(EPERM));
@@ -171,6 +172,15 @@ fn restrict_descriptors(program: &mut BpfProgram) {
         );
     }
     program.always(&[SYS_socketpair], Fail(EPERM));
+}
+
+/// A PID namespace keeps signals only from its init, which is the helper.
+fn protect_spawner(program: &mut BpfProgram, spawner: i32) {
+    const EVERY_PROCESS: i32 = -1;
+    program.when(SYS_kill, &[Condition::is(0, EVERY_PROCESS)], Fail(EPERM));
+    for &call in SIGNALLING {
+        program.when(call, &[Condition::is(0, spawner)], Fail(EPERM));
+    }
 }
 
 /// Landlock guards opening a file, but not asking about it or changing its metadata.

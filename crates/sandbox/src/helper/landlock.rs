@@ -7,8 +7,8 @@ use std::path::Path;
 use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
 };
-use rustix::fs::{Mode, OFlags};
 
+use super::call_list::{Call, SharedMemory};
 use super::step::{Result, StepContext, checked, log_step};
 use crate::visibility::VisibleEntry;
 
@@ -78,30 +78,18 @@ pub fn ruleset(visible: &[VisibleEntry], scratch: &Path) -> Result<OwnedFd> {
     created.ok_or(io::ErrorKind::Unsupported).step("make Landlock rules")
 }
 
-/// Confines the calling process. It allocates nothing, so it is safe between `clone` and `exec`.
-pub fn enter(ruleset: &OwnedFd, reads_proc: bool) -> io::Result<()> {
+/// The calls by which a child adds its own /proc folder to the ruleset. They leave it open as descriptor 0.
+pub fn allow_own_proc(ruleset: &OwnedFd, memory: &mut SharedMemory) -> io::Result<[Call; 3]> {
     #[repr(C, packed)]
+    #[derive(Clone, Copy)]
     struct PathBeneath(u64, i32);
-    const PATH_BENEATH: u32 = 1;
-    if reads_proc {
-        let own = rustix::fs::open(
-            c"/proc/self",
-            OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC,
-            Mode::empty(),
-        )?;
-        let rule = PathBeneath((AccessFs::ReadFile | AccessFs::ReadDir).bits(), own.as_raw_fd());
-        // SAFETY: the rule has the kernel's layout, and outlives the call.
-        checked(unsafe {
-            libc::syscall(
-                libc::SYS_landlock_add_rule,
-                ruleset.as_raw_fd(),
-                PATH_BENEATH,
-                &raw const rule,
-                0,
-            )
-        })?;
-    }
-    // SAFETY: no pointers are passed.
-    checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })
-        .map(drop)
+    const PATH_BENEATH: u64 = 1;
+    let rule = memory.put(PathBeneath((AccessFs::ReadFile | AccessFs::ReadDir).bits(), 0))?;
+    let (path, flags) = (memory.put_string("/proc/self")?, libc::O_PATH | libc::O_DIRECTORY);
+    let ruleset = ruleset.as_raw_fd() as u64;
+    Ok([
+        Call::new(libc::SYS_close, &[0]),
+        Call::new(libc::SYS_openat, &[libc::AT_FDCWD as u64, path, flags as u64]),
+        Call::new(libc::SYS_landlock_add_rule, &[ruleset, PATH_BENEATH, rule.address()]),
+    ])
 }

@@ -82,7 +82,7 @@ impl Meter {
         // SAFETY: the structure is plain integers, and both pointers are to live locals.
         let (reaped, usage) = unsafe {
             let mut usage: libc::rusage = std::mem::zeroed();
-            (libc::wait4(pid, &mut status, options | libc::__WALL, &mut usage), usage)
+            (libc::wait4(pid, &mut status, options, &mut usage), usage)
         };
         checked(reaped).ok().filter(|&pid| pid > 0)?;
         let time =

@@ -1,14 +1,14 @@
 //! The helper process: this binary started again, to start, monitor and kill a container's programs.
 //!
-//! It has two threads. The spawner thread has the seccomp filter, so that programs inherit it and
-//! none has to load it. The main thread has no filter, and answers the system calls that it intercepts.
+//! Programs are cloned from its spawner process. That has the seccomp filter, so that they inherit it
+//! and none has to load it. The helper has no filter, and answers the system calls that it intercepts.
 
 mod bpf;
 mod broker;
+mod call_list;
 mod cgroup;
 mod child_step;
 mod filter;
-mod footprint;
 mod joint_memory;
 mod landlock;
 mod meter;
@@ -16,6 +16,7 @@ mod monitor;
 mod namespaces;
 mod notify;
 mod spawn;
+mod spawner_process;
 mod step;
 mod supervisor;
 mod tree;
@@ -26,7 +27,6 @@ use std::io;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::path::Path;
 
-use footprint::Footprint;
 pub use landlock::version as landlock_version;
 use rustix::process::{self, Resource};
 use step::{Result, StepContext, StepError, checked, log_step};
@@ -63,13 +63,11 @@ fn serve(socket: &mut Socket, arguments: &[OsString]) -> Result<()> {
         .ok_or(io::ErrorKind::InvalidInput)
         .step("read the helper's arguments")?;
     reset_inherited_state()?;
-    let proc = std::fs::File::open("/proc").step("open /proc")?;
     let unused_uid = match tier {
         Tier::Namespaces => namespaces::enter()?,
         Tier::Landlock => landlock::require().map(|()| None)?,
         Tier::None => None,
     };
-    let footprint = Footprint::open(proc);
     // Orphans become our children, so that we can count and kill them.
     log_step!("become a subreaper");
     process::set_child_subreaper(Some(process::getpid())).step("become a subreaper")?;
@@ -81,7 +79,6 @@ fn serve(socket: &mut Socket, arguments: &[OsString]) -> Result<()> {
     let mut supervisor = Supervisor::new(tier, &config, unused_uid, cgroup.pop())?;
     let scratch = supervisor.workdir.path().to_string_lossy().into_owned();
     socket.send(&Reply::Prepared { scratch }, &[]).step("send a reply")?;
-    footprint.shrink();
     serve_runs(&mut supervisor, socket)
 }
 

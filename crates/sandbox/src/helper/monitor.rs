@@ -11,7 +11,8 @@ use super::cgroup::Cgroup;
 use super::filter::SIGNALLING;
 use super::meter::Meter;
 use super::notify::{Listener, Syscall, SyscallResponse};
-use super::spawn::{Child, SpawnRequest};
+use super::spawn::SpawnRequest;
+use super::spawner_process::Child;
 use super::step::{Result, StepContext, is_logging};
 use super::supervisor::Supervisor;
 use super::tree;
@@ -37,7 +38,6 @@ pub fn run(
 ) -> Result<Usage> {
     let Command { limits, interactive, copies, .. } = command;
     let staged_bytes = supervisor.workdir.prepare_run(&limits)?;
-    let supervisor = &*supervisor;
     let cgroup = supervisor.cgroups.as_ref().map(|cgroups| cgroups.create(&limits)).transpose()?;
     let started_at = Instant::now();
     let child = supervisor.spawner.spawn(SpawnRequest {
@@ -154,11 +154,11 @@ impl Run<'_> {
     }
 
     fn processes(&self) -> Vec<Process> {
-        if self.tasks.may_have_forked {
-            tree::descendants()
-        } else {
-            vec![Process::new(self.pid())]
-        }
+        if self.tasks.may_have_forked { self.descendants() } else { vec![Process::new(self.pid())] }
+    }
+
+    fn descendants(&self) -> Vec<Process> {
+        tree::descendants(self.supervisor.spawner.pid())
     }
 
     fn pid(&self) -> i32 {
@@ -273,7 +273,7 @@ impl Run<'_> {
         if self.tasks.may_have_forked
             && (self.supervisor.intercepts_clone || wall > SAMPLE_INTERVAL)
         {
-            self.measure(&tree::descendants(), true);
+            self.measure(&self.descendants(), true);
             // One process has an exact peak of its own; several need the cgroup's.
             self.meter.record_memory(self.cgroup.as_ref().and_then(Cgroup::peak).unwrap_or(0));
         }
@@ -284,7 +284,7 @@ impl Run<'_> {
             cgroup.kill();
         }
         let termination =
-            self.meter.reap(self.pid(), 0).unwrap_or(Termination::Signal(libc::SIGKILL));
+            self.meter.reap(self.pid(), libc::__WALL).unwrap_or(Termination::Signal(libc::SIGKILL));
         self.reap_descendants();
 
         let scratch = self.scratch_used(&[]);
@@ -310,13 +310,14 @@ impl Run<'_> {
 
     fn reap_descendants(&mut self) {
         use process::{WaitId, WaitIdOptions};
-        let any_kind = WaitIdOptions::from_bits_retain(libc::__WALL as u32);
-        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT | any_kind;
+        // Without `__WALL` this finds every child but the spawner: both `exec` and being orphaned set
+        // a process's exit signal to SIGCHLD.
+        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         while let Ok(ended) = process::waitid(WaitId::All, peek) {
             if ended.is_none() {
                 // Without the filter, a process can have left the group.
                 for descendant in
-                    tree::descendants().iter().filter_map(|process| Pid::from_raw(process.pid))
+                    self.descendants().iter().filter_map(|process| Pid::from_raw(process.pid))
                 {
                     _ = process::kill_process(descendant, Signal::KILL);
                 }

@@ -50,7 +50,7 @@ pub fn enter() -> Result<Option<u32>> {
     let can_switch_uid =
         is_root && is_mapped("/proc/self/uid_map", uid) && is_mapped("/proc/self/gid_map", uid);
     log_step!("fork the init of the PID namespace");
-    // SAFETY: the helper has one thread so far, so the child may go on running any code.
+    // SAFETY: the helper has one thread, so the child may go on running any code.
     let child = checked(unsafe { libc::fork() }).step("start the namespace's init")?;
     if let Some(child) = Pid::from_raw(child as i32) {
         exit_with(child);

@@ -19,8 +19,7 @@ pub fn is_logging() -> bool {
 
 /// Has the judge log the step that comes next. The arguments are evaluated only if it wants that.
 ///
-/// It allocates, so it must not be used between `clone` and `exec`. Nor may it be used once a program
-/// has started, when the judge takes every message for an event of the run.
+/// It must not be used once a program has started, when the judge takes every message for an event of the run.
 macro_rules! log_step {
     ($($format:tt)+) => {
         if $crate::helper::step::is_logging() {
@@ -32,7 +31,7 @@ pub(super) use log_step;
 
 pub fn send_step(step: fmt::Arguments) {
     if let Ok(bytes) = postcard::to_stdvec(&Reply::Step(step.to_string())) {
-        // Descriptor 0 is the socket. The spawner's filter denies `sendmsg`, but not `send`.
+        // Descriptor 0 is the socket.
         _ = rustix::net::send(rustix::stdio::stdin(), &bytes, SendFlags::NOSIGNAL);
     }
 }

@@ -13,10 +13,10 @@ pub struct Process {
     pub threads: Vec<i32>,
 }
 
-/// The helper's descendants.
-pub fn descendants() -> Vec<Process> {
+/// The helper's descendants, but for its spawner.
+pub fn descendants(spawner: i32) -> Vec<Process> {
     let mut pending = children(&Process::new(std::process::id() as i32));
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::from([spawner]);
     let mut found = Vec::new();
     while let Some(pid) = pending.pop() {
         if seen.insert(pid) {

@@ -7,7 +7,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::common::snapshot::{assert_snapshot, cases};
-use crate::common::{self, have};
+use crate::common::{self, have, write_file};
 use crate::{Grades, OVERFLOWS, RIGHT};
 
 pub const GAP: &str = r#"#include <stdio.h>
@@ -48,8 +48,7 @@ impl Course {
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
+        write_file(self.path(name), content);
     }
 
     pub fn command(&self, words: &str) -> Command {

@@ -14,12 +14,11 @@ mod reuse;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{Cursor, Write};
 use std::path::Path;
 use std::process::Command;
 
-use common::Finished;
 use common::snapshot::{assert_snapshot, cases};
+use common::{Finished, zip};
 use tempfile::TempDir;
 
 const RIGHT: &str = r#"#include <stdio.h>
@@ -52,15 +51,6 @@ fn problem() -> TempDir {
         ("large/wide-sum.in", "70000000001 80000000002\n"),
         ("large/wide-sum.ans", "150000000003\n"),
     ])
-}
-
-fn zip<C: AsRef<[u8]>>(files: &[(&str, C)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_ref()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 fn grade(problem: impl AsRef<Path>, hand_ins: impl AsRef<Path>) -> Command {

@@ -6,7 +6,7 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use crate::common::snapshot::{assert_snapshot, cases};
-use crate::common::{self, Finished, have};
+use crate::common::{self, Finished, have, write_file};
 use crate::{OVERFLOWS, RIGHT};
 
 /// A problem `sum` with a copy `other`, a class, and late work. Each command gets an empty cache.
@@ -45,9 +45,7 @@ impl Course {
     }
 
     fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        write_file(self.0.path().join(name), text);
     }
 
     /// The files under a folder that are not hidden.

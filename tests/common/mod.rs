@@ -3,9 +3,10 @@
 
 pub mod snapshot;
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output};
 use std::{env, fs};
 
 use serde_json::Value;
@@ -81,11 +82,45 @@ pub fn run(problem: impl AsRef<OsStr>, source: impl AsRef<OsStr>, flags: &[&str]
 pub fn folder<C: AsRef<[u8]>>(files: &[(&str, C)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        write_file(folder.path().join(name), content);
     }
     folder
+}
+
+/// Writes a file, and makes its folder.
+#[track_caller]
+pub fn write_file(path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.as_ref().parent().unwrap()).unwrap();
+    fs::write(path, content).unwrap();
+}
+
+#[track_caller]
+pub fn read(path: impl AsRef<Path>) -> String {
+    let path = path.as_ref();
+    fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// Every file under a folder, by its relative path.
+pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
+    let files = entries.filter(|entry| entry.path().is_file());
+    files
+        .map(|file| (file.relative_path().display().to_string(), fs::read(file.path()).unwrap()))
+        .collect()
+}
+
+pub fn zip<C: AsRef<[u8]>>(files: &[(&str, C)]) -> Vec<u8> {
+    judge_core::archive::zip(files.iter().map(|(name, content)| (*name, content.as_ref()))).unwrap()
+}
+
+/// A process that is killed when dropped.
+pub struct Background(pub Child);
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
 }
 
 /// Whether these programs are on PATH. A missing one skips the test visibly, and fails it in CI.

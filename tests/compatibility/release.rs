@@ -1,21 +1,16 @@
 //! A release's folder of fixtures.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::common::checkout;
+use crate::common::{checkout, read};
 
 const FOLDER: &str = "testdata/releases";
 
 pub struct Release {
     pub version: String,
-}
-
-pub fn read(path: impl AsRef<Path>) -> String {
-    let path = path.as_ref();
-    fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 impl Release {

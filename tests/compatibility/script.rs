@@ -4,19 +4,18 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, read_to_string};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
-use crate::common::{self, finish};
+use crate::common::{self, Background, files_in, finish, read};
 use crate::database;
-use crate::release::{Release, read};
-use crate::server::{Client, Response, Server, agent, between, eventually};
+use crate::release::Release;
+use crate::server::{Client, Response, Server, agent, between, eventually, field_value};
 
 /// Longer files are recorded as a hash.
 const MAX_LITERAL_BYTES: usize = 200;
@@ -30,16 +29,6 @@ pub struct Runner {
     nats_url: String,
     cookies: Cookies,
     folder: TempDir,
-}
-
-/// Killed when dropped.
-struct Background(Child);
-
-impl Drop for Background {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
 }
 
 /// Whether a step only reads stored times. Any other may show the time at which it ran.
@@ -184,10 +173,7 @@ impl Runner {
         let key = format!("{}/{user}", server.startup["contest"].as_str().unwrap());
         let cookie = self.cookies.entry(key).or_insert_with(|| server.client(user).cookie).clone();
         let browser = Client { cookie, ..server.visitor() };
-        Client {
-            csrf: between(&browser.page("/"), "name=\"csrf\" value=\"", "\"").into(),
-            ..browser
-        }
+        Client { csrf: field_value(&browser.page("/"), "csrf").into(), ..browser }
     }
 
     fn request(&mut self, user: &str, method: &str, path: &str, rest: &[&str]) -> Value {
@@ -298,12 +284,4 @@ fn content(bytes: &[u8]) -> Value {
         Ok(text) if text.len() <= MAX_LITERAL_BYTES => text.into(),
         _ => format!("blake3:{}", &blake3::hash(bytes).to_hex()[..16]).into(),
     }
-}
-
-/// Every file under a folder, by its relative path.
-fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let files = WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.path().is_file());
-    files
-        .map(|file| (file.relative_path().display().to_string(), fs::read(file.path()).unwrap()))
-        .collect()
 }

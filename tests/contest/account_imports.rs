@@ -4,7 +4,7 @@ use tempfile::TempDir;
 
 use crate::common::have;
 use crate::common::snapshot::assert_snapshot;
-use crate::server::{Client, RIGHT, Response, Server, between, contest, query, write};
+use crate::server::{Client, RIGHT, Response, Server, between, contest, field_value, query, write};
 
 pub const PREVIEW: &str = "/jury/accounts/import";
 const HELD: &str = "/jury/accounts/import?from_file=yes";
@@ -29,7 +29,7 @@ pub fn preview(admin: &Client, sheet: &str) -> String {
 }
 
 pub fn seen(preview: &str) -> (&str, &str) {
-    ("seen", between(preview, "name=\"seen\" value=\"", "\""))
+    ("seen", field_value(preview, "seen"))
 }
 
 fn reset(admin: &Client, account: &str) -> String {

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::process::Stdio;
 
 use crate::account_imports::{PREVIEW, preview, restart_with, seen};
-use crate::clics::api_client::zip;
-use crate::common::have;
+use crate::common::{Background, have, zip};
 use crate::server::{Client, Server, between, contest, eventually, query, serve, write};
 
 const HEADINGS: &str = "First name,Last name,E-mail,School,Division";
@@ -112,8 +111,9 @@ fn a_long_sheet_is_prepared_while_the_pages_answer() {
     write(&folder, "accounts.csv", pupils(10_000));
     let log = folder.path().join("log");
     let mut command = serve(folder.path());
-    let _process =
-        Killed(command.stdout(Stdio::null()).stderr(File::create(&log).unwrap()).spawn().unwrap());
+    let _process = Background(
+        command.stdout(Stdio::null()).stderr(File::create(&log).unwrap()).spawn().unwrap(),
+    );
     let url = eventually("the address", || {
         let said = std::fs::read_to_string(&log).unwrap();
         said.contains("/ answers").then(|| between(&said, "Meanwhile ", "/ answers").to_owned())
@@ -123,13 +123,4 @@ fn a_long_sheet_is_prepared_while_the_pages_answer() {
     let fields = [("username", "pupil.99"), ("password", "long enough")];
     root.post("/register", &fields).assert_error(503, "when the import is done");
     assert_eq!(users(), 56);
-}
-
-struct Killed(std::process::Child);
-
-impl Drop for Killed {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
 }

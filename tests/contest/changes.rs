@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use crate::common::have;
 use crate::common::snapshot::{assert_snapshot, cases};
-use crate::server::{Client, RIGHT, Server, WRONG, between, contest, write};
+use crate::server::{Client, RIGHT, Server, WRONG, contest, field_value, write};
 use crate::versions::verdicts;
 
 /// Replaces these keys.
@@ -45,10 +45,10 @@ pub fn notices(server: &Server) -> String {
 }
 
 pub fn waiting_change(admin: &Client) -> String {
-    between(&admin.page("/jury/changes"), "name=\"change\" value=\"", "\"").into()
+    field_value(&admin.page("/jury/changes"), "change").into()
 }
 
-fn solved(client: &Client, path: &str) -> usize {
+pub fn solved(client: &Client, path: &str) -> usize {
     client.board(path).iter().filter(|row| row.split(',').nth(3) == Some("1")).count()
 }
 

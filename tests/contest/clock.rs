@@ -3,20 +3,17 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use crate::changes::solved;
 use crate::common::have;
 use crate::server::{
-    Client, RIGHT, Response, Server, between, contest, data, eventually, query, serve,
+    Client, RIGHT, Response, Server, between, contest, data, eventually, field_value, query, serve,
 };
 
 /// Presses Confirm on a preview.
 fn confirm(root: &Client, preview: &str) -> Response {
     let form = between(preview, "id=\"preview\"", "</form>");
-    let field = |name| (name, between(form, &format!("name=\"{name}\" value=\""), "\""));
+    let field = |name| (name, field_value(form, name));
     root.post("/jury/clock", &["start", "end", "freeze", "seen"].map(field))
-}
-
-fn solved(client: &Client, board: &str) -> usize {
-    client.board(board).iter().filter(|row| row.split(',').nth(3) == Some("1")).count()
 }
 
 fn now() -> i64 {

@@ -1,7 +1,7 @@
 //! The jury's answers, its list of submissions and its log.
 
 use crate::common::have;
-use crate::server::{Client, RIGHT, Server, WRONG, between, contest, write};
+use crate::server::{Client, RIGHT, Server, WRONG, between, contest, field_value, write};
 
 #[test]
 fn an_answer_waits_if_a_colleague_was_quicker() {
@@ -19,7 +19,7 @@ fn an_answer_waits_if_a_colleague_was_quicker() {
         refused.assert_error(409, words);
     }
     assert!(!ada.page("/clarifications").contains("Never."));
-    let seen = between(&refused.text, "name=\"seen\" value=\"", "\"");
+    let seen = field_value(&refused.text, "seen");
     jo.act(path, &[("seen", seen), ("text", "Never.")]);
     let long = "long ".repeat(1000);
     jo.post(path, &[("text", &long)]).assert_error(413, &long);

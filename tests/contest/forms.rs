@@ -3,10 +3,10 @@
 use std::thread;
 
 use crate::common::have;
-use crate::server::{Client, RIGHT, Response, Server, WRONG, between, contest, query};
+use crate::server::{Client, RIGHT, Response, Server, WRONG, contest, field_value, query};
 
 fn token(client: &Client, path: &str) -> String {
-    between(&client.page(path), "name=\"form_token\" value=\"", "\"").into()
+    field_value(&client.page(path), "form_token").into()
 }
 
 fn send(client: &Client, path: &str, token: &str, fields: &[(&str, &str)]) -> Response {

@@ -3,7 +3,7 @@
 use judge_core::archive::{self, UnpackLimits};
 use tempfile::TempDir;
 
-use crate::common;
+use crate::common::{self, zip};
 use crate::server::{Client, Response, Server, between, contest, serve, write};
 
 const TASK: &str = r#"name = "Sums"
@@ -43,10 +43,6 @@ fn judged(client: &Client, files: &[(&str, &[u8])]) -> (String, String) {
     let response = send(client, files);
     assert_eq!(response.status, 303, "{response}");
     (response.header("location").into(), client.verdict(response.header("location")))
-}
-
-fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
-    archive::zip(files.iter().copied()).unwrap()
 }
 
 #[test]
@@ -94,7 +90,8 @@ fn each_tests_best_result_counts() {
     let folder = output_only_contest("scoring = 'ioi'");
     let server = Server::running(&folder);
     let ada = server.client("ada");
-    let first = zip(&[("me/large/1.out", b"735191"), ("me/a.txt", b"7"), ("me/notes.md", b"?")]);
+    let first =
+        zip::<&[u8]>(&[("me/large/1.out", b"735191"), ("me/a.txt", b"7"), ("me/notes.md", b"?")]);
     let (path, verdict) = judged(&ada, &[("all.zip", &first)]);
     assert_eq!(verdict, "Partly right, 3.33 / 100");
     let page = ada.page(&path);

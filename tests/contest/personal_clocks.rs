@@ -1,7 +1,7 @@
 //! Windows, extra time and virtual participation, on a server.
 
 use crate::common::{self, have};
-use crate::server::{RIGHT, Server, between, contest, data, serve, started, write};
+use crate::server::{RIGHT, Server, between, contest, data, field_value, serve, started, write};
 
 #[track_caller]
 fn assert_refused(folder: &tempfile::TempDir, message: &str) {
@@ -89,7 +89,7 @@ fn extra_time_comes_from_the_sheet_and_from_the_jury() {
     let preview = jo.post("/jury/clocks/bob", &[("extra_time", "90")]);
     preview.assert_error(409, "puts 1 submission of bob");
     assert_eq!(solved(), "ada");
-    let seen = between(&preview.text, "name=\"seen\" value=\"", "\"");
+    let seen = field_value(&preview.text, "seen");
     jo.act("/jury/clocks/bob", &[("extra_time", "90"), ("seen", seen)]);
     assert_eq!(solved(), "ada bob");
     assert!(jo.page("/jury/log").contains("from none to 1h 30m: 1 submission put on the board"));

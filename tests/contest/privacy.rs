@@ -1,7 +1,7 @@
 //! `participants`, `statements`, `scoreboard` and `window`, on every route and for every role.
 
-use crate::clics::api_client::{ApiClient, COLLECTIONS, request, zip};
-use crate::common::have;
+use crate::clics::api_client::{ApiClient, COLLECTIONS, request};
+use crate::common::{have, zip};
 use crate::roles::{ROUTES, example_path, readable_paths};
 use crate::server::{Client, RIGHT, Server, contest, serve, site, started, write};
 

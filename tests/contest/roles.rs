@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::clics::api_client::{request, zip};
-use crate::common::{checkout, have};
+use crate::clics::api_client::request;
+use crate::common::{checkout, have, zip};
 use crate::server::{Client, RIGHT, Response, Server, between, contest, write};
 
 /// The method, the route, and the status for the public, a team, a judge and an admin. The posts

@@ -99,9 +99,7 @@ pub fn started(minutes: i64) -> String {
 }
 
 pub fn write(folder: &TempDir, name: &str, content: impl AsRef<[u8]>) {
-    let path = folder.path().join(name);
-    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-    std::fs::write(path, content).unwrap();
+    common::write_file(folder.path().join(name), content);
 }
 
 pub fn data(folder: &TempDir) -> PathBuf {
@@ -138,6 +136,12 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
 pub fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
     let rest = text.split_once(before).unwrap_or_else(|| panic!("no {before} in {text}")).1;
     rest.split(after).next().unwrap()
+}
+
+/// The value of the page's first field or button of this name.
+#[track_caller]
+pub fn field_value<'a>(page: &'a str, name: &str) -> &'a str {
+    between(page, &format!("name=\"{name}\" value=\""), "\"")
 }
 
 /// Killed with SIGKILL when dropped.
@@ -200,7 +204,7 @@ impl Server {
         // Staff are led to their queues.
         let page =
             if home.status == 303 { client.page(home.header("location")) } else { home.text };
-        Client { csrf: between(&page, "name=\"csrf\" value=\"", "\"").into(), ..client }
+        Client { csrf: field_value(&page, "csrf").into(), ..client }
     }
 }
 

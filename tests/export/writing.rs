@@ -1,28 +1,16 @@
 //! Writing a package to a folder or zip, without changing any existing file.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::symlink;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::common::snapshot::assert_snapshot;
-use crate::common::{finish, folder, judge};
+use crate::common::{files_in, finish, folder, judge};
 use crate::{Exported, FORMATS, export, problem};
-
-fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
-    let entries = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap);
-    entries
-        .filter(|entry| entry.path().is_file())
-        .map(|entry| {
-            (entry.relative_path().to_str().unwrap().into(), fs::read(entry.path()).unwrap())
-        })
-        .collect()
-}
 
 #[test]
 fn a_zip_is_reproducible_and_holds_what_the_folder_does() {
@@ -35,7 +23,7 @@ fn a_zip_is_reproducible_and_holds_what_the_folder_does() {
         assert!(fs::read(&zips[0]).unwrap() == fs::read(&zips[1]).unwrap());
 
         let mut zip = zip::ZipArchive::new(File::open(&zips[0]).unwrap()).unwrap();
-        let expected = contents(&Exported::new("card-piles", format).path);
+        let expected = files_in(&Exported::new("card-piles", format).path);
         assert_eq!(zip.len(), expected.len());
         for (name, bytes) in expected {
             let (mut entry, mut unzipped) = (zip.by_name(&name).unwrap(), Vec::new());
@@ -53,7 +41,7 @@ fn nothing_is_replaced() {
     let (problem, mine) =
         (problem("", &[]), folder(&[("full/notes", "mine"), ("old.zip", "mine")]));
     symlink("nowhere", mine.path().join("link")).unwrap();
-    let before = (contents(mine.path()), contents(problem.path()));
+    let before = (files_in(mine.path()), files_in(problem.path()));
     let taken = ["full", "full/notes", "old.zip", "link"].map(|name| mine.path().join(name));
     for out in taken.iter().map(AsRef::as_ref).chain([problem.path()]) {
         let refused = export(problem.path(), out, "legacy");
@@ -64,7 +52,7 @@ fn nothing_is_replaced() {
         );
     }
     assert_eq!(export(problem.path(), &mine.path().join("old.zip/inside"), "legacy").code, 2);
-    assert_eq!((contents(mine.path()), contents(problem.path())), before);
+    assert_eq!((files_in(mine.path()), files_in(problem.path())), before);
 }
 
 #[test]

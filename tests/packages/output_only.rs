@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::common::snapshot::assert_snapshot;
-use crate::common::{self, finish, folder, judge};
+use crate::common::{self, finish, folder, judge, zip};
 use crate::package::{ECHO, Package, YAML_2025, assert_contains, load_error, names, result};
 
 const MANIFEST: &str = r#"name = "Echo"
@@ -29,10 +29,6 @@ fn with_tests(package: Package) -> Package {
 
 fn task() -> Package {
     with_tests(Package::empty().with("problem.toml", MANIFEST))
-}
-
-fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
-    judge_core::archive::zip(files.iter().copied()).unwrap()
 }
 
 #[test]

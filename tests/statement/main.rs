@@ -28,9 +28,7 @@ fn write_problem(root: &Path, name: &str, files: &[(&str, &str)]) {
         ("tests/1.ans", "SECRET\n"),
     ];
     for (file, content) in own.iter().chain(files) {
-        let path = root.join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        common::write_file(root.join(file), content);
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use crate::common::snapshot::{assert_snapshot, cases};
-use crate::common::{checkout, have};
-use crate::support::{assert_clean, broken, copy_with, findings, read, text, verify};
+use crate::common::{checkout, have, read};
+use crate::support::{assert_clean, broken, copy_with, findings, text, verify};
 
 /// Each row of the guide's table, as `severity code`.
 fn documented() -> BTreeSet<String> {

@@ -5,8 +5,8 @@ use std::fs;
 use serde_json::Value;
 
 use crate::common::snapshot::{assert_snapshot, cases};
-use crate::common::{finish, folder, have, judge};
-use crate::support::{assert_clean, broken, copy_with, findings, read, text, verify};
+use crate::common::{finish, folder, have, judge, read};
+use crate::support::{assert_clean, broken, copy_with, findings, text, verify};
 
 #[test]
 fn a_problem_that_cannot_be_loaded_does_not_stop_the_others() {

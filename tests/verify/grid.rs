@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::common::snapshot::assert_snapshot;
-use crate::common::{finish, folder, have, judge};
-use crate::support::{read, verify};
+use crate::common::{finish, folder, have, judge, read};
+use crate::support::verify;
 
 /// Repeats its number, unless that meets the condition.
 fn solution(condition: &str, mistake: &str) -> String {

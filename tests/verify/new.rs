@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use crate::common::snapshot::assert_snapshot;
-use crate::common::{Finished, finish, folder, have, judge};
-use crate::support::{assert_clean, read, text, verify};
+use crate::common::{Finished, finish, folder, have, judge, read};
+use crate::support::{assert_clean, text, verify};
 
 fn new(target: &Path, flags: &[&str]) -> Finished {
     finish(judge().arg("new").arg(target).args(flags))

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::common::{finish, have, judge};
-use crate::support::{broken, copy_with, findings, read};
+use crate::common::{finish, have, judge, read};
+use crate::support::{broken, copy_with, findings};
 
 /// With a cache of its own, which no other test fills.
 fn verify(problem: &Path, flags: &[&str]) -> Value {

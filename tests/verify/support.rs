@@ -1,6 +1,6 @@
 use std::ffi::OsStr;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -53,8 +53,4 @@ pub fn copy_with(name: &str, files: &[(&str, &str)]) -> TempDir {
         }
     }
     copy
-}
-
-pub fn read(path: impl AsRef<Path>) -> String {
-    fs::read_to_string(path).unwrap()
 }

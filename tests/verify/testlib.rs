@@ -5,8 +5,8 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::common::{Finished, checkout, finish, folder, have, judge};
-use crate::support::{findings, read, text};
+use crate::common::{Finished, checkout, finish, folder, have, judge, read};
+use crate::support::{findings, text};
 
 const GROUPS: &str = "[[group]]\nname = 'small'\npoints = 30\nfiles = ['small/*.in']\n\
                       [[group]]\nname = 'large'\npoints = 70\nrequires = ['small']\nfiles = ['large/*.in']\n";

@@ -1,11 +1,12 @@
 //! A client of the API.
 
-use std::io::{BufRead, BufReader, Cursor, Read, Write};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use ureq::http::Request;
 
+use crate::common::zip;
 use crate::server::{Response, Server, agent, eventually};
 
 pub const COLLECTIONS: [&str; 12] = [
@@ -40,15 +41,6 @@ pub struct ApiClient {
     /// The contest's URL, without a trailing slash.
     pub url: String,
     pub headers: Vec<(&'static str, String)>,
-}
-
-pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 pub fn unzipped(zip: &[u8], name: &str) -> String {

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::api_client::{ApiClient, request, with, zip};
+use super::api_client::{ApiClient, request, with};
 use super::submit_command::{home, submit};
-use crate::common::{self, have};
+use crate::common::{self, have, zip};
 use crate::server::{BROKEN, RIGHT, Server, WRONG, contest, eventually, write};
 
 const GREEDY: &str = "char all[200 << 20];

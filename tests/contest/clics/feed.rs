@@ -70,7 +70,7 @@ fn events(feed: &str) -> Vec<Value> {
     feed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn standings(source: &std::path::Path, flags: &[&str]) -> Value {
+pub fn standings(source: &std::path::Path, flags: &[&str]) -> Value {
     common::finish(common::judge().args(["standings", "--json"]).arg(source).args(flags)).json()
 }
 

@@ -6,9 +6,10 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::api_client::{AFFILIATED, AFFILIATIONS, ApiClient, unzipped, zip};
+use super::api_client::{AFFILIATED, AFFILIATIONS, ApiClient, unzipped};
+use super::feed::standings;
 use crate::common::snapshot::{assert_snapshot, cases};
-use crate::common::{self, Finished, have};
+use crate::common::{self, Finished, have, read, zip};
 use crate::server::{RIGHT, Server, WRONG, contest, data, write};
 
 const CONTEST: &str = "id: test\nname: Test\nformal_name: The \"Test\" Open\nduration: 5:00:00
@@ -40,14 +41,6 @@ const PACKAGE: [(&str, &str); 11] = [
 
 fn import(package: &Path, out: &Path) -> Finished {
     common::finish(common::judge().arg("new").arg(out).args(["--contest", "--from"]).arg(package))
-}
-
-fn read(path: impl AsRef<Path>) -> String {
-    std::fs::read_to_string(path).unwrap()
-}
-
-fn standings(source: &Path) -> Value {
-    common::finish(common::judge().args(["standings", "--json"]).arg(source)).json()
 }
 
 #[test]
@@ -249,7 +242,7 @@ fn an_exported_contest_is_what_the_api_says_and_can_be_held_again() {
             serde_json::from_str(&unzipped(&package, &format!("{name}.json"))).unwrap();
         assert_eq!(stored, root.json(name), "{name}");
     }
-    assert_eq!(standings(&out), standings(&data(&folder)));
+    assert_eq!(standings(&out, &[]), standings(&data(&folder), &[]));
 
     let again = tempfile::tempdir().unwrap();
     let imported = import(&out, again.path());
@@ -286,6 +279,6 @@ fn clics_archiver_saves_the_whole_contest() {
     );
     let board: Value = serde_json::from_str(&read(out.join("scoreboard.json"))).unwrap();
     assert_eq!(board, server.api("jo").json("scoreboard"));
-    assert_eq!(standings(&out), standings(&data(&folder)));
+    assert_eq!(standings(&out, &[]), standings(&data(&folder), &[]));
     assert_eq!(import(&out, &folder.path().join("again")).code, 0);
 }

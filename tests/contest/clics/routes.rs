@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::api_client::{AFFILIATED, AFFILIATIONS, ApiClient, COLLECTIONS, request, with, zip};
-use crate::common::have;
+use super::api_client::{AFFILIATED, AFFILIATIONS, ApiClient, COLLECTIONS, request, with};
+use crate::common::{have, zip};
 use crate::server::{RIGHT, Server, WRONG, contest, eventually, serve, write};
 
 /// The method, the path, and the status for the public, a team, a judge and an admin. The submission

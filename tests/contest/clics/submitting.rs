@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::api_client::{ApiClient, request, unzipped, with, zip};
-use crate::common::have;
+use super::api_client::{ApiClient, request, unzipped, with};
 use crate::common::snapshot::{assert_snapshot, cases};
+use crate::common::{have, zip};
 use crate::server::{RIGHT, Response, Server, contest, query};
 
 /// Submits a multipart form, as DOMjudge's client does.
@@ -94,7 +94,7 @@ fn both_requests_are_taken_and_bad_ones_are_refused() {
         ("over the source limit", zip(&[("a.c", &" ".repeat(4097))])),
         ("too many files", many),
         ("not a zip", RIGHT.into()),
-        ("empty", zip(&[])),
+        ("empty", zip::<&str>(&[])),
     ];
     let responses =
         bad_archives.map(|(label, zip)| (label, ada.post("submissions", &request(&zip))));

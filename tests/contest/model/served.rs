@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use super::{Dice, Trace};
 use crate::changes::edit;
 use crate::common::have;
-use crate::server::{Client, RIGHT, Server, WRONG, between, contest, query, serve, write};
+use crate::server::{Client, RIGHT, Server, WRONG, contest, field_value, query, serve, write};
 use crate::versions::{OTHER_ANSWER, apply_when_done};
 
 const TEAMS: [&str; 2] = ["ada", "bob"];
@@ -54,8 +54,7 @@ struct Model {
 /// Sends the form twice, as a double click does. Returns where it leads, unless it is refused.
 fn send_twice(client: &Client, path: &str, fields: &[(&str, &str)]) -> Option<String> {
     let page = client.page("/");
-    let fields =
-        [fields, &[("form_token", between(&page, "name=\"form_token\" value=\"", "\""))]].concat();
+    let fields = [fields, &[("form_token", field_value(&page, "form_token"))]].concat();
     let [first, second] = [(); 2].map(|()| client.post(path, &fields));
     assert_eq!(
         (first.status, first.header("location")),

@@ -1,7 +1,7 @@
 //! Every route, for every role, across contests.
 
-use crate::clics::api_client::{ApiClient, COLLECTIONS, request, zip};
-use crate::common::{checkout, have};
+use crate::clics::api_client::{ApiClient, COLLECTIONS, request};
+use crate::common::{checkout, have, zip};
 use crate::roles::{ROUTES, example_path, readable_paths};
 use crate::server::{Client, RIGHT, Server, between, serve, site, started, write};
 

@@ -1,7 +1,7 @@
 //! Changing a user who is in several contests.
 
 use crate::common::have;
-use crate::server::{Client, RIGHT, Server, between, serve, site, started, write};
+use crate::server::{Client, RIGHT, Server, between, field_value, serve, site, started, write};
 
 fn teams(client: &Client, contest: &str) -> String {
     let rows = client.at(contest).board("/scoreboard.csv");
@@ -42,7 +42,7 @@ fn a_past_contest_keeps_its_teams_and_a_running_one_asks_first() {
 
     let apply = |from_file: &str| {
         let preview = root.page(&format!("/jury/accounts/import?from_file={from_file}"));
-        let seen = between(&preview, "name=\"seen\" value=\"", "\"");
+        let seen = field_value(&preview, "seen");
         root.act("/jury/accounts/import", &[("seen", seen), ("from_file", from_file)]);
     };
     apply("yes");

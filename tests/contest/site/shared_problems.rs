@@ -1,8 +1,8 @@
 //! A problem that two contests have.
 
 use super::access::{api, assert_hidden, everything};
-use crate::clics::api_client::{request, zip};
-use crate::common::have;
+use crate::clics::api_client::request;
+use crate::common::{have, zip};
 use crate::server::{RIGHT, Server, eventually, serve, site, started, write};
 
 const STATEMENT: &str = "A plus";

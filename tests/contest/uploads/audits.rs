@@ -1,8 +1,7 @@
 //! Auditing uploads: in every format, and in the background.
 
 use super::{assert_has, confirm, package, preview, send, upload};
-use crate::clics::api_client::zip;
-use crate::common::have;
+use crate::common::{have, zip};
 use crate::server::{RIGHT, Server, WRONG, contest, eventually, serve};
 
 const POLYGON: &str = r#"<problem short-name="sum"><judging><testset name="tests">

@@ -5,8 +5,8 @@ mod problems;
 mod refusals;
 mod settings;
 
-use crate::clics::api_client::zip;
-use crate::server::{Client, RIGHT, Response, between, eventually};
+use crate::common::zip;
+use crate::server::{Client, RIGHT, Response, eventually, field_value};
 
 /// A problem that `RIGHT` solves. `files` add to it, or replace its own.
 pub fn package(files: &[(&str, &str)]) -> Vec<u8> {
@@ -51,7 +51,7 @@ fn preview(admin: &Client, upload: &str, fields: &[(&str, &str)]) -> (String, St
 
 #[track_caller]
 fn seen(page: &str) -> &str {
-    between(page, "name=\"seen\" value=\"", "\"")
+    field_value(page, "seen")
 }
 
 #[track_caller]

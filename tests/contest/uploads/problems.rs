@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::{assert_has, audited, confirm, package, preview, send, upload};
-use crate::clics::api_client::zip;
-use crate::common::{self, have};
+use crate::common::{self, have, zip};
 use crate::server::{RIGHT, Server, WRONG, contest, query, serve, site, started, write};
 use crate::versions::{apply_when_done, shown, verdicts};
 

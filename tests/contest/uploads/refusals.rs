@@ -3,8 +3,7 @@
 use std::io::Cursor;
 
 use super::{assert_has, confirm, package, preview, send, upload};
-use crate::clics::api_client::zip;
-use crate::common::{self, have};
+use crate::common::{self, have, zip};
 use crate::connections::{connect, receives};
 use crate::server::{Server, contest, data, eventually, query, serve};
 

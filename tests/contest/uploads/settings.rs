@@ -5,7 +5,9 @@ use serde_json::json;
 use super::{assert_has, confirm, package, preview, seen, upload};
 use crate::changes::edit;
 use crate::common::have;
-use crate::server::{Client, RIGHT, Server, between, contest, query, serve, site, started, write};
+use crate::server::{
+    Client, RIGHT, Server, contest, field_value, query, serve, site, started, write,
+};
 use crate::versions::{apply_when_done, shown, verdicts};
 
 const SETTINGS: &str = "/jury/settings";
@@ -21,7 +23,7 @@ fn ask_and_confirm(admin: &Client, path: &str, fields: &[(&str, &str)], words: &
 }
 
 fn list(admin: &Client) -> String {
-    between(&admin.page(SETTINGS), "name=\"list\" value=\"", "\"").into()
+    field_value(&admin.page(SETTINGS), "list").into()
 }
 
 #[test]

@@ -3,12 +3,12 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::common::{self, have};
+use crate::common::{self, Background, have};
 use crate::server::{Server, eventually, query, serve};
 
 pub fn can_run() -> bool {
@@ -29,17 +29,8 @@ pub fn all_judged(folder: &TempDir) -> Vec<String> {
     eventually("all verdicts", || Some(query(folder, sql)).filter(|all| !all.contains(&"".into())))
 }
 
-pub struct Process(pub Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
-
 pub struct Nats {
-    process: Option<Process>,
+    process: Option<Background>,
     pub folder: TempDir,
     pub port: u16,
 }
@@ -69,7 +60,7 @@ impl Nats {
             let mut command = Command::new("nats-server");
             command.args(["-c", "nats.conf", "-a", "127.0.0.1", "-p", &port]);
             command.current_dir(&self.folder).stderr(fs::File::create(&log).unwrap());
-            let mut process = Process(command.spawn().unwrap());
+            let mut process = Background(command.spawn().unwrap());
             let log_text = eventually("nats-server's start", || {
                 let has_ended = process.0.try_wait().unwrap().is_some();
                 let log_text = fs::read_to_string(&log).unwrap();
@@ -113,7 +104,7 @@ impl Nats {
 pub const REMOTE_ONLY: [&str; 5] = ["--start-now", "--local-workers", "0", "--worker-timeout", "3"];
 
 pub struct Worker {
-    pub process: Process,
+    pub process: Background,
     /// Its working folder, with its output and, unless it was given one, its cache.
     pub folder: TempDir,
 }
@@ -140,7 +131,7 @@ impl Worker {
     pub fn spawn(command: &mut Command, folder: TempDir) -> Self {
         let file = |name| fs::File::create(folder.path().join(name)).unwrap();
         command.stdin(Stdio::null()).stdout(file("stdout")).stderr(file("stderr"));
-        Self { process: Process(command.spawn().unwrap()), folder }
+        Self { process: Background(command.spawn().unwrap()), folder }
     }
 
     pub fn log(&self) -> String {

@@ -9,7 +9,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::{Graded, fixture};
-use crate::common::{Finished, finish, folder, judge};
+use crate::common::{Finished, finish, folder, judge, write_file};
 
 pub struct Problem {
     folder: TempDir,
@@ -58,9 +58,7 @@ impl Problem {
     }
 
     pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
-        let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        write_file(self.path(name), content);
         self
     }
 

@@ -1,11 +1,11 @@
 //! Writing to the places that `--out`, `--html` and `--csv` name. See [`judge_core::written`] for the rule.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use judge_core::error::{Error, Result};
+use judge_core::files::head;
 use judge_core::spreadsheet::Cell;
 use judge_core::written::{Content, Job, Writer};
 use judge_core::{spreadsheet, staging, text, written};
@@ -116,8 +116,5 @@ pub fn save_csv(
 /// Whether the file is a table with the same first columns. Later ones depend on the problem.
 fn starts_like(path: &Path, header: &[impl Display]) -> bool {
     let columns = Vec::from_iter(header.iter().take(3).map(ToString::to_string)).join(",");
-    let mut start = Vec::new();
-    path.is_file()
-        && File::open(path).and_then(|file| file.take(100).read_to_end(&mut start)).is_ok()
-        && text::strip_bom(start).starts_with(columns.as_bytes())
+    text::strip_bom(head(path, 100)).starts_with(columns.as_bytes())
 }

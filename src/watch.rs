@@ -14,6 +14,7 @@ use std::time::Duration;
 use clap::Args;
 use judge_core::cache::Cache;
 use judge_core::error::{Context, Error, Result};
+use judge_core::files::entries;
 use judge_core::text;
 use judge_tools::report::style;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
@@ -180,8 +181,7 @@ impl Scope {
             if path.is_symlink() {
                 pending.extend(path.canonicalize().ok().filter(|it| self.roots.insert(it.clone())));
             } else if path.is_dir() && folders.insert(path.clone()) {
-                let entries = path.read_dir().into_iter().flatten().flatten();
-                pending.extend(entries.map(|entry| entry.path()).filter(|it| !self.is_ignored(it)));
+                pending.extend(entries(&path).filter(|it| !self.is_ignored(it)));
             }
             if folders.len() > MAX_FOLDERS {
                 return Err(Error::input(format!("--watch takes at most {MAX_FOLDERS} folders"))

@@ -106,7 +106,7 @@ impl Package {
             return Ok(Some(to_json(&Yaml::parse_verbatim(&name, &source)?, false)));
         }
         serde_json::from_str(&source).map(Some).map_err(|cause| {
-            Error::input(format!("{name}: {}", text::clip(cause.to_string().as_bytes(), 300)))
+            Error::at(name, cause)
                 .remedy("correct the JSON; it allows no comments, and no comma after the last item")
         })
     }

@@ -40,6 +40,11 @@ impl Error {
         Self::new(Fault::Input, message)
     }
 
+    /// Bad input at a place that is safe to print. The cause may quote that input.
+    pub fn at(place: impl Display, cause: impl Display) -> Self {
+        Self::input(format!("{place}: {}", text::clip(cause.to_string().as_bytes(), 300)))
+    }
+
     pub fn jury(message: impl Into<String>) -> Self {
         Self::new(Fault::Jury, message)
     }

@@ -10,7 +10,7 @@
 //! | [`language`], [`testlib`] | The table of languages; the shared `testlib.h` | `Languages` |
 //! | [`assignment`] | Deadlines, late penalties and a problem's points | `Deadline`, `Weight` |
 //! | [`cache`] | Files kept between runs, named by a hash | `Cache`, `Key` |
-//! | [`toml_file`], [`spreadsheet`], [`archive`] | Reading users' files, with errors that give the place | `TomlFile`, `Sheet`, `Archive` |
+//! | [`files`], [`toml_file`], [`spreadsheet`], [`archive`] | Reading users' files, with errors that give the place | `TomlFile`, `Sheet`, `Archive` |
 //! | [`written`], [`staging`] | Writing results without destroying a user's file or leaving half of one | `Writer`, `StagedFile` |
 //!
 //! Start with [`problem::Problem`]: `judge-formats` makes one, and `judge-engine` grades by it.
@@ -20,6 +20,7 @@ pub mod assignment;
 pub mod cache;
 pub mod compare;
 pub mod error;
+pub mod files;
 pub mod finding;
 pub mod language;
 pub mod outputs;

@@ -152,6 +152,11 @@ pub fn list_first(
     }
 }
 
+/// Whether the word is one of those in a list that is separated by whitespace.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
 /// The known word that `typed` is most likely a typo of.
 pub fn closest_match<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

@@ -76,7 +76,7 @@ impl TomlFile {
 
     pub fn error_at(&self, span: Range<usize>, message: &str) -> Error {
         if let Some((_, key)) = self.keys.iter().flatten().rfind(|(at, _)| *at <= span.start) {
-            return Error::input(format!("`{key}`: {}", text::clip(message.as_bytes(), 300)));
+            return Error::at(format!("`{key}`"), message);
         }
         let (number, start, line) = self.line_at(span.start);
         let before = line.get(..span.start.saturating_sub(start)).unwrap_or(line);

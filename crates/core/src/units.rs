@@ -14,6 +14,8 @@ pub struct Score(i64);
 
 impl Score {
     const UNIT: f64 = 1e6;
+    /// The smallest difference between two scores, in points.
+    pub const STEP: f64 = 1.0 / Self::UNIT;
     pub const ZERO: Self = Self(0);
     pub const HUNDRED: Self = Self(100_000_000);
 
@@ -23,6 +25,10 @@ impl Score {
 
     pub fn points(self) -> f64 {
         self.0 as f64 / Self::UNIT
+    }
+
+    pub fn rounded(self, decimals: i32) -> Self {
+        Self::from_points(rounded(self.points(), decimals))
     }
 }
 

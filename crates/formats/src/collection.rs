@@ -6,7 +6,8 @@ use judge_core::archive;
 
 use crate::context::LoadContext;
 use crate::foreign::ForeignPackage;
-use crate::walk::{self, Links, MAX_DEPTH};
+use crate::limits::MAX_DEPTH;
+use crate::walk::{self, Links};
 use crate::{pairing, test_search};
 
 /// The problems under the folder, sorted. Empty if it is a problem itself, or holds none.

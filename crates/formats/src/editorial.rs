@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use judge_core::files::entries;
 use judge_core::problem::Statement;
 
 use crate::file_names;
@@ -33,12 +34,10 @@ pub fn find(folder: &Folder) -> Vec<Statement> {
 }
 
 fn in_place(folder: &Folder, parent: &str, stems: &[&str]) -> Vec<Statement> {
-    let entries =
-        |path: PathBuf| path.read_dir().into_iter().flatten().flatten().map(|it| it.path());
     let is_parent = |path: &PathBuf| file_names::standard_name(path) == parent;
     let parent_path = match parent {
         "" => Some(folder.root.clone()),
-        _ => entries(folder.root.clone()).filter(is_parent).min(),
+        _ => entries(&folder.root).filter(is_parent).min(),
     };
     let is_own_folder = parent == "editorial";
     let candidate = |path: PathBuf| {
@@ -54,7 +53,7 @@ fn in_place(folder: &Folder, parent: &str, stems: &[&str]) -> Vec<Statement> {
         named.or_else(other).filter(|it| matches!(folder.find_path(it.path.clone()), Ok(Some(_))))
     };
     let mut candidates =
-        Vec::from_iter(parent_path.into_iter().flat_map(entries).filter_map(candidate));
+        Vec::from_iter(parent_path.iter().flat_map(|path| entries(path)).filter_map(candidate));
     if is_own_folder {
         files::sort(&mut candidates, &KINDS);
         files::fall_back_on_other(&mut candidates);

@@ -9,15 +9,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use judge_core::error::{Error, Result};
-use judge_core::problem::{Format, MAX_TESTS, NamedFile, Problem};
-use judge_core::text;
+use judge_core::problem::{Format, NamedFile, Problem};
+use judge_core::{files, text};
 
 use crate::file_names::{self, is_hidden};
+use crate::limits::{MAX_DEPTH, MAX_ENTRIES};
 use crate::text_links;
 
-const MAX_DEPTH: usize = 16;
-/// Links can multiply the entries of a small package.
-const MAX_ENTRIES: usize = 10 * MAX_TESTS;
 const MAX_WARNINGS: usize = 100;
 const MAX_LISTED_FILES: usize = 5;
 const MAX_PATH_BYTES: usize = 4096;
@@ -268,9 +266,7 @@ impl Folder {
         let mut indexes = self.indexes.borrow_mut();
         let index = indexes.entry(folder.into()).or_insert_with(|| {
             let mut index = Index::new();
-            for path in
-                std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path())
-            {
+            for path in files::entries(folder) {
                 index.entry(file_names::standard_name(&path)).or_default().push(path);
             }
             index

@@ -9,11 +9,12 @@ use judge_core::cache::Cache;
 use judge_core::error::{Error, Result};
 use judge_core::language::Languages;
 use judge_core::problem::Problem;
-use judge_core::{testlib, text};
+use judge_core::{files, testlib, text};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::folder::Folder;
-use crate::walk::{MAX_ENTRIES, identity, is_tool_folder};
+use crate::limits::MAX_ENTRIES;
+use crate::walk::{identity, is_tool_folder};
 use crate::{cms, file_names, program_code, unread};
 
 /// The only hidden file that a format reads.
@@ -80,7 +81,7 @@ impl<'a> Inventory<'a> {
         if !problem.build_config.is_self_contained {
             // A program's headers and modules lie beside it, or in the root.
             let parents = used.iter().filter_map(|path| path.parent()).chain([&*problem.root]);
-            let siblings = BTreeSet::from_iter(parents).into_iter().flat_map(read_folder);
+            let siblings = BTreeSet::from_iter(parents).into_iter().flat_map(files::entries);
             let code = Vec::from_iter(siblings.filter(|it| it.is_symlink() && self.is_code(it)));
             used.extend(code);
         }
@@ -172,7 +173,7 @@ impl<'a> Inventory<'a> {
         let Ok(folder) = self.root.join(written).canonicalize() else { return };
         let parent = folder.strip_prefix(&self.root).unwrap_or(written);
         let (holds_package, is_code) = (self.root.starts_with(&folder), self.is_code(path));
-        for file in read_folder(&folder).filter(|it| it.is_file() && !self.is_excluded(it)) {
+        for file in files::entries(&folder).filter(|it| it.is_file() && !self.is_excluded(it)) {
             let name = file.file_name().unwrap_or_default().to_owned();
             let is_alike = file.extension() == path.extension() || is_code && self.is_code(&file);
             let is_wanted = !file_names::is_hidden(&name) && (is_alike || !holds_package);
@@ -188,10 +189,6 @@ pub fn used_paths(problem: &Problem) -> impl Iterator<Item = &Path> {
     let programs = problem.build_config.programs.values();
     let headers = programs.flat_map(|it| &it.include_path).flat_map(|it| &it.folders);
     unread::paths_in(problem).chain(headers).map(|path| problem.original(path))
-}
-
-fn read_folder(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn without_dots(path: &Path) -> PathBuf {

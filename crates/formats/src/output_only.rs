@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use judge_core::error::{Error, Result};
 use judge_core::language::Languages;
 use judge_core::outputs::{self, OutputNames, OutputReader};
-use judge_core::problem::{Answer, Expected, Problem, Test};
-use judge_core::verdict::Verdict;
+use judge_core::problem::{Answer, Problem, Test};
 
 /// Names the outputs, and settles where the answers come from. Other tasks stay as they are.
 pub fn complete(mut problem: Problem, languages: &Languages) -> Result<Problem> {
@@ -22,8 +21,7 @@ pub fn complete(mut problem: Problem, languages: &Languages) -> Result<Problem> 
 
     let is_outputs = |path: &PathBuf| outputs::are_outputs(&problem, path, languages);
     let Some(folder) = problem.reference.clone().filter(is_outputs) else { return Ok(problem) };
-    let accepted =
-        problem.solutions.iter().filter(|it| it.expected == Some(Expected::Verdict(Verdict::Ac)));
+    let accepted = problem.solutions.iter().filter(|it| it.must_pass());
     let is_program = |path: &PathBuf| path.is_dir() || languages.detect(path, b"").is_some();
     let program = accepted.map(|it| it.path.clone()).find(|it| is_program(it) && !is_outputs(it));
     problem.reference = program;

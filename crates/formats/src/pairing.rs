@@ -2,9 +2,9 @@
 //! punctuation and the words that tell one from the other, such as `in` and `out`.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use judge_core::files::head;
 use judge_core::text;
 
 use crate::file_names;
@@ -177,9 +177,7 @@ fn role_and_key(relative: &Path) -> Option<(Role, String)> {
 }
 
 fn is_executable(path: &Path) -> bool {
-    let mut magic = [0; 4];
-    let read = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic));
-    read.is_ok() && magic == *b"\x7fELF"
+    head(path, 4) == b"\x7fELF"
 }
 
 impl Candidates<'_> {

@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use judge_core::error::{Error, Result};
+use judge_core::files::entries;
 use judge_core::problem::{Answer, Input, Test};
 use judge_core::text;
 
 use crate::context::LoadContext;
 use crate::file_names;
 use crate::folder::Folder;
+use crate::limits::MAX_DEPTH;
 use crate::pairing::{self, is_copy};
-use crate::walk::{self, Links, MAX_DEPTH};
+use crate::walk::{self, Links};
 
 /// A folder with one of these in its name is for tests, whatever else it holds.
 const TEST_FOLDER_WORDS: &str = "test tests testcase testcases testdata data case cases sample \
@@ -95,7 +97,7 @@ impl TestSearch<'_> {
             })
             .collect();
         let others = by_input.keys().filter(|input| !is_input(input)).map(|&input| input.clone());
-        let inputs = self.without_strays(base, inputs.into_iter().chain(others).collect());
+        let inputs = self.without_skipped(base, inputs.into_iter().chain(others).collect());
 
         let has_standard = inputs.iter().any(|input| beside.contains_key(input));
         let mut found = FoundTests::default();
@@ -188,30 +190,30 @@ impl TestSearch<'_> {
             fits(path, false)
                 || (!is_copy(path) && fits(file_names::without_added_txt(path), false))
         });
-        let files = self.without_strays(&base, files).into_iter();
+        let files = self.without_skipped(&base, files).into_iter();
         let (exact, loose) = files.partition(|path| fits(path, true));
         Ok(Matches { exact, loose })
     }
 
     /// Drops, with a warning, the inputs that lie in a folder of hand-ins, of output or of a
     /// program. The last two are only guesses, so they count only if there are other tests.
-    fn without_strays(&self, base: &Path, inputs: Vec<PathBuf>) -> Vec<PathBuf> {
+    fn without_skipped(&self, base: &Path, inputs: Vec<PathBuf>) -> Vec<PathBuf> {
         let mut kinds = HashMap::new();
-        let (mut kept, mut strays) = (Vec::new(), BTreeMap::<_, Vec<PathBuf>>::new());
+        let (mut kept, mut skipped) = (Vec::new(), BTreeMap::<_, Vec<PathBuf>>::new());
         for input in inputs {
             let below_base = input.ancestors().skip(1).take_while(|folder| *folder != base);
-            let stray = Vec::from_iter(below_base).into_iter().rev().find_map(|folder| {
+            let skipped_folder = Vec::from_iter(below_base).into_iter().rev().find_map(|folder| {
                 let kind = kinds.entry(folder.to_owned()).or_insert_with(|| self.kind_of(folder));
                 Some((folder.to_owned(), (*kind)?))
             });
-            match stray {
-                Some(stray) => strays.entry(stray).or_default().push(input),
+            match skipped_folder {
+                Some(skipped_folder) => skipped.entry(skipped_folder).or_default().push(input),
                 None => kept.push(input),
             }
         }
-        let is_guess = |kind: &Stray| *kind != Stray::HandIns;
+        let is_guess = |kind: &FolderKind| *kind != FolderKind::HandIns;
         if kept.is_empty() {
-            let folders = strays.keys().filter(|(_, kind)| is_guess(kind));
+            let folders = skipped.keys().filter(|(_, kind)| is_guess(kind));
             let folders = Vec::from_iter(folders.map(|(folder, _)| folder));
             if folders.len() > 1 {
                 self.folder.warn(format!(
@@ -219,7 +221,7 @@ impl TestSearch<'_> {
                     self.folder.list(folders)
                 ));
             }
-            strays.retain(|(_, kind), inputs| {
+            skipped.retain(|(_, kind), inputs| {
                 if is_guess(kind) {
                     kept.append(inputs);
                 }
@@ -227,7 +229,7 @@ impl TestSearch<'_> {
             });
         }
         let mut by_kind = BTreeMap::<_, (Vec<PathBuf>, Vec<PathBuf>)>::new();
-        for ((folder, kind), inputs) in strays {
+        for ((folder, kind), inputs) in skipped {
             self.folder.account_for(&folder);
             let (folders, all_inputs) = by_kind.entry(kind).or_default();
             folders.push(folder);
@@ -235,9 +237,9 @@ impl TestSearch<'_> {
         }
         for (kind, (folders, inputs)) in by_kind {
             let what = match kind {
-                Stray::HandIns => "solutions",
-                Stray::Output => "output",
-                Stray::Program => "a program",
+                FolderKind::HandIns => "solutions",
+                FolderKind::Output => "output",
+                FolderKind::Program => "a program",
             };
             self.folder.warn(format!(
                 "skipped {} among {what} in {}: {}; move any real test to tests/",
@@ -249,9 +251,9 @@ impl TestSearch<'_> {
         kept
     }
 
-    fn kind_of(&self, folder: &Path) -> Option<Stray> {
+    fn kind_of(&self, folder: &Path) -> Option<FolderKind> {
         if folder.join(OUTPUT_MARKER).exists() {
-            return Some(Stray::Output);
+            return Some(FolderKind::Output);
         }
         let relative = folder.strip_prefix(&self.folder.root).unwrap_or(folder);
         let name = folder.file_name().unwrap_or_default();
@@ -260,15 +262,15 @@ impl TestSearch<'_> {
             let is_hand_ins = is_hand_in_folder(folder)
                 && (self.holds_solution(folder)
                     || entries(folder).any(|inner| self.holds_solution(&inner)));
-            is_hand_ins.then_some(Stray::HandIns)
+            is_hand_ins.then_some(FolderKind::HandIns)
         } else if is_hand_in_folder(folder) {
-            Some(Stray::HandIns)
+            Some(FolderKind::HandIns)
         } else if is_named_for_tests(name.as_ref()) {
             None
         } else if OUTPUT_FOLDERS.split(' ').any(|it| name.eq_ignore_ascii_case(it)) {
-            Some(Stray::Output)
+            Some(FolderKind::Output)
         } else {
-            self.holds_solution(folder).then_some(Stray::Program)
+            self.holds_solution(folder).then_some(FolderKind::Program)
         }
     }
 
@@ -284,18 +286,14 @@ impl TestSearch<'_> {
 
 /// What a folder that is not for tests holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Stray {
+enum FolderKind {
     HandIns,
     Output,
     Program,
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
 fn is_test_word(word: &str) -> bool {
-    TEST_FOLDER_WORDS.split(' ').any(|it| it == word)
+    text::is_among(TEST_FOLDER_WORDS, word)
 }
 
 pub fn is_named_for_tests(relative: &Path) -> bool {

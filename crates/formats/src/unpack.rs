@@ -44,7 +44,7 @@ pub fn unpack(path: &Path, cache: &Cache) -> Result<PathBuf> {
 /// Unpacks the archive into an empty folder, and returns the package's root folder.
 /// `display_name` names the archive in errors.
 pub fn unpack_into(path: &Path, display_name: &str, folder: &Path) -> Result<PathBuf> {
-    unpack_at_most(path, display_name, folder, MAX_UNPACKED_BYTES)
+    unpack_at_most(path, display_name, folder, u64::MAX)
 }
 
 pub fn unpack_at_most(
@@ -54,7 +54,8 @@ pub fn unpack_at_most(
     max_bytes: u64,
 ) -> Result<PathBuf> {
     let size = path.metadata().map_err(|cause| Error::unreadable(path, &cause))?.len();
-    let bytes = size.saturating_mul(MAX_COMPRESSION_RATIO).max(ALWAYS_ALLOWED_BYTES).min(max_bytes);
+    let allowed = size.saturating_mul(MAX_COMPRESSION_RATIO);
+    let bytes = allowed.clamp(ALWAYS_ALLOWED_BYTES, MAX_UNPACKED_BYTES).min(max_bytes);
     tracing::info!(archive = ?path, "unpacking a package");
     let limits = UnpackLimits { entries: 4 * MAX_TESTS, bytes, depth: 32 };
     match archive::unpack(path, display_name, folder, limits, Links::KeepInside)?.first() {

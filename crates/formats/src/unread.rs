@@ -1,15 +1,17 @@
 //! Reports the files of a problem that its loader did not use, and that may matter.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use judge_core::files::head;
 use judge_core::language::Languages;
 use judge_core::problem::{Answer, Checker, Input, Problem, SampleOverrides, Statement};
+use judge_core::text::is_among;
 
 use crate::context::LoadContext;
 use crate::folder::Folder;
-use crate::walk::{self, Links, MAX_DEPTH};
+use crate::limits::MAX_DEPTH;
+use crate::walk::{self, Links};
 use crate::{file_names, test_search};
 
 /// Documents, images, build products, backups and scripts.
@@ -103,7 +105,6 @@ pub fn report(folder: &Folder, problem: &Problem, irrelevant: &[&str], context: 
 
 /// `None` for a file that is known to be irrelevant.
 fn kind_of(path: &Path, relative: &Path, problem: &Problem, languages: &Languages) -> Option<Kind> {
-    let is_among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
     let (name, extension) = (file_names::standard_name(path), file_names::extension(path));
     let stem = name.split('.').next().unwrap_or_default();
     let is_source = |path: &Path| languages.detect(path, b"").is_some();
@@ -145,15 +146,6 @@ fn kind_of(path: &Path, relative: &Path, problem: &Problem, languages: &Language
 fn calls_testlib(source: &Path) -> bool {
     let start = head(source, MAX_SEARCHED_BYTES);
     CHECKER_CALLS.iter().any(|call| memchr::memmem::find(&start, call.as_bytes()).is_some())
-}
-
-/// The first bytes of a regular file, and none of anything else.
-fn head(path: &Path, length: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    if path.is_file() {
-        _ = std::fs::File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes));
-    }
-    bytes
 }
 
 /// The files and program folders that the problem refers to.

@@ -4,15 +4,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use judge_core::error::Error;
-use judge_core::problem::MAX_TESTS;
 use judge_core::text;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::context::LoadContext;
 use crate::file_names;
+use crate::limits::MAX_ENTRIES;
 
-pub const MAX_DEPTH: usize = 16;
-pub const MAX_ENTRIES: usize = 10 * MAX_TESTS;
 /// Folders that development tools fill.
 const TOOL_FOLDERS: [&str; 3] = ["__pycache__", "node_modules", "CMakeFiles"];
 /// Files by which Cargo and Python mark such a folder.

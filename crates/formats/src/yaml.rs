@@ -103,7 +103,7 @@ impl Yaml {
 
     pub fn parse_json(file: &str, source: &str) -> Result<Self> {
         let value = serde_json::from_str(source).map_err(|cause| {
-            Error::input(format!("{file}: {}", text::clip(cause.to_string().as_bytes(), 300)))
+            Error::at(file, cause)
                 .remedy("correct the JSON; it allows no comments, and no comma after the last item")
         })?;
         Ok(Self { value, file: file.into(), key_path: String::new() })
@@ -138,7 +138,7 @@ impl Yaml {
     }
 
     pub fn error(&self, message: &str) -> Error {
-        Error::input(format!("{}: {}", self.location(), text::clip(message.as_bytes(), 300)))
+        Error::at(self.location(), message)
     }
 
     pub fn is_null(&self) -> bool {
@@ -263,8 +263,7 @@ impl Yaml {
                 suggestion.map_or(String::new(), |closest| format!("; did you mean `{closest}`?"));
             format!("{}: this key is unknown, and ignored{suggestion}", value.location())
         };
-        let unknown =
-            self.entries().filter(|(key, _)| !known.split_whitespace().any(|it| it == *key));
+        let unknown = self.entries().filter(|(key, _)| !text::is_among(known, key));
         unknown.take(20).map(warning).collect()
     }
 }

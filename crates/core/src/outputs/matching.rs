@@ -161,7 +161,7 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
-fn clip(path: &str) -> String {
+pub(super) fn clip(path: &str) -> String {
     text::clip(path.as_bytes(), 100)
 }
 

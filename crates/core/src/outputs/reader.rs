@@ -6,7 +6,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::matching::is_input;
+use super::matching::{clip, is_input};
 use crate::archive::{self, Archive, EntryKind, UnpackLimits};
 use crate::error::{self, Context, Error, Result};
 use crate::text;
@@ -148,8 +148,4 @@ fn is_clutter(name: &str) -> bool {
 
 fn not_a_file(name: &str) -> Error {
     Error::input(format!("{name} is a link, or no regular file")).remedy("give the file itself")
-}
-
-fn clip(name: &str) -> String {
-    text::clip(name.as_bytes(), 100)
 }

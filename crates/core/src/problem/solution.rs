@@ -19,6 +19,13 @@ pub struct Solution {
     pub expectations: Vec<Expectation>,
 }
 
+impl Solution {
+    /// Whether it is filed as accepted.
+    pub fn must_pass(&self) -> bool {
+        self.expected == Some(Expected::Verdict(Verdict::Ac))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Expected {
     Verdict(Verdict),

@@ -1,11 +1,11 @@
 //! The jury's programs, which are found by their names, and the graders in `sol/`.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_core::error::{Error, Result};
+use judge_core::files::head;
 use judge_core::language::{Language, Languages};
 use judge_core::problem::{Grader, NamedFile, PYTHON_2, ProgramConfig};
 use judge_core::text;
@@ -33,9 +33,7 @@ pub struct Programs<'a> {
 }
 
 fn first_line(path: &Path) -> Vec<u8> {
-    let mut start = Vec::new();
-    _ = std::fs::File::open(path).and_then(|file| file.take(200).read_to_end(&mut start));
-    start.split(|&byte| byte == b'\n').next().unwrap_or_default().into()
+    head(path, 200).split(|&byte| byte == b'\n').next().unwrap_or_default().into()
 }
 
 /// Whether the file runs as it is: a script, or a program that was built for Linux.

@@ -20,8 +20,6 @@ const NOT_SOLUTIONS: [&str; 3] = ["grader", "stub", "template"];
 const MAX_SOURCE_BYTES: u64 = 16 * MIB;
 const MAX_PATTERNS: usize = 2000;
 const MAX_PATTERN_BYTES: usize = 200;
-/// The smallest score above zero.
-const LEAST_POINTS: f64 = 1e-6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Check {
@@ -170,11 +168,11 @@ fn expectation(group: &Group, check: Check) -> Expectation {
     let scope = pattern.ok().map(|pattern| TestPattern { text: group.name.clone(), pattern });
     // A scope called `secret` stands for the whole score.
     let points = group.points.filter(|points| *points > Score::ZERO && group.name != "secret");
-    let less = |points: Score| Score::from_points(points.points() - LEAST_POINTS);
+    let less = |points: Score| Score::from_points(points.points() - Score::STEP);
     let (permitted, required, score) = match check {
         Check::Accepted => (vec![Ac], Vec::new(), points.map(|all| (all, all))),
         Check::PartialScore => {
-            (vec![Ac], Vec::new(), points.map(|all| (Score::from_points(LEAST_POINTS), less(all))))
+            (vec![Ac], Vec::new(), points.map(|all| (Score::from_points(Score::STEP), less(all))))
         }
         Check::Fails(verdicts) => (Vec::new(), verdicts.into(), None),
     };

@@ -1,6 +1,7 @@
 //! Finds `statement.pdf`, which is in the task's primary language, and `english.pdf` and its like.
 
 use judge_core::error::Result;
+use judge_core::files::entries;
 use judge_core::problem::Statement;
 
 use super::config::TaskConfig;
@@ -14,7 +15,7 @@ pub fn find(folder: &Folder, config: &TaskConfig) -> Result<Vec<Statement>> {
     let primary = language::parse(&config.primary_language()?).map_or(Tag::None, Tag::Language);
     let mut candidates = Vec::new();
     for parent in ["statement", "testo"].into_iter().filter_map(|it| folder.find(it).ok()?) {
-        for path in parent.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        for path in entries(&parent) {
             let Some((name, _)) = Kind::split(&path).filter(|it| KINDS.contains(&it.1)) else {
                 continue;
             };

@@ -9,10 +9,10 @@ use judge_core::units::Score;
 use regex_lite::RegexBuilder;
 
 use super::config::{TaskConfig, whole_number};
-use super::test_list::{MAX_POINTS, TestList};
+use super::test_list::TestList;
 use crate::data_files::{DEFAULT_GROUP, safe_name};
 use crate::folder::{Folder, unsupported};
-use crate::limits::MAX_GROUPS;
+use crate::limits::{MAX_GROUPS, MAX_POINTS};
 use crate::yaml::Yaml;
 
 const MAX_PATTERN_BYTES: usize = 1 << 20;

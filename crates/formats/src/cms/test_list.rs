@@ -4,9 +4,8 @@ use judge_core::error::{Error, Result};
 use judge_core::problem::MAX_TESTS;
 use judge_core::text;
 
-use crate::limits::MAX_GROUPS;
+use crate::limits::{MAX_GROUPS, MAX_POINTS};
 
-pub const MAX_POINTS: f64 = 1e9;
 const MAX_LINE_BYTES: usize = 4096;
 const MAX_NAME_BYTES: usize = 100;
 
@@ -87,8 +86,7 @@ impl Line<'_> {
     }
 
     pub fn error(&self, message: &str) -> Error {
-        Error::input(format!("{}: {}", self.location(), text::clip(message.as_bytes(), 300)))
-            .detail(text::clip(self.text.trim().as_bytes(), 100))
+        Error::at(self.location(), message).detail(text::clip(self.text.trim().as_bytes(), 100))
     }
 }
 

@@ -74,8 +74,7 @@ fn infer(
     }
     let mut read = |dialect| Reader { package, dialect, programs }.read(data, settings, true);
     let (kattis, domjudge) = (read(Dialect::Kattis)?, read(Dialect::Domjudge)?);
-    let is_accepted = |it: &&Solution| it.expected == Some(Expected::Verdict(Verdict::Ac));
-    let full_score = solutions.iter().filter(is_accepted).filter_map(expected_score).max();
+    let full_score = solutions.iter().filter(|it| it.must_pass()).filter_map(expected_score).max();
     let fits = |reading: &Reading| full_score.is_some() && reading.max_score == full_score;
     if let Some(score) = full_score.filter(|_| fits(&kattis) != fits(&domjudge)) {
         let dialect = if fits(&kattis) { Dialect::Kattis } else { Dialect::Domjudge };

@@ -32,7 +32,7 @@ pub fn resolve(code: &str, languages: &Languages, folder: &Folder) -> String {
         folder.warn(format!(
             "`{code}` is judged as `{plain}`; if that lacks {library} here, add [{code}] to languages.toml"
         ));
-    } else if !PLAIN_CODES.split_whitespace().any(|known| known == code) {
+    } else if !text::is_among(PLAIN_CODES, code) {
         let suggestion = text::closest_match(code, PLAIN_CODES.split_whitespace())
             .map_or(String::new(), |closest| format!("; did you mean `{closest}`?"));
         let code = text::clip(code.as_bytes(), 60);

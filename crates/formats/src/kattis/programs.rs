@@ -1,19 +1,18 @@
 //! Finds the package's programs, and records how each is built.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use judge_core::error::{Error, Result};
+use judge_core::files::head;
 use judge_core::language::{Language, Languages};
 use judge_core::problem::{
-    BuildConfig, Expected, Format, Grader, NamedFile, PYTHON_2, ProgramConfig, SCRIPT_NAMES,
-    Solution, Unrunnable,
+    BuildConfig, Format, Grader, NamedFile, PYTHON_2, ProgramConfig, SCRIPT_NAMES, Solution,
+    Unrunnable,
 };
 use judge_core::text;
 use judge_core::units::MIB;
-use judge_core::verdict::Verdict;
 use regex_lite::Regex;
 
 use super::config::Config;
@@ -271,8 +270,7 @@ impl<'a> Programs<'a> {
     pub fn reference(&self, solutions: &[Solution]) -> Option<PathBuf> {
         let is_installed =
             |path: &Path| self.languages.detect(path, b"").is_none_or(|it| it.is_on_path());
-        let accepted =
-            solutions.iter().filter(|it| it.expected == Some(Expected::Verdict(Verdict::Ac)));
+        let accepted = solutions.iter().filter(|it| it.must_pass());
         let mut paths = accepted.map(|solution| &solution.path);
         paths.find(|path| self.unrunnable_reason(path).is_none() && is_installed(path)).cloned()
     }
@@ -330,7 +328,5 @@ fn has_extension(path: &Path, known: &[&str]) -> bool {
 
 /// The first MiB of a file as text, or nothing if it cannot be read.
 pub fn read_head(path: &Path) -> String {
-    let mut bytes = Vec::new();
-    _ = std::fs::File::open(path).and_then(|file| file.take(MIB).read_to_end(&mut bytes));
-    text::decode(&bytes)
+    text::decode(&head(path, MIB))
 }

@@ -10,9 +10,9 @@ use super::programs::Programs;
 use super::settings::Settings;
 use crate::context::Dialect;
 use crate::folder::unsupported;
+use crate::limits::MAX_POINTS;
 use crate::yaml::Yaml;
 
-const MAX_POINTS: f64 = 1e9;
 /// Whether each value stops the group at its first failure.
 const ON_REJECT: [(&str, bool); 4] =
     [("break", true), ("continue", false), ("first_error", true), ("grade", false)];

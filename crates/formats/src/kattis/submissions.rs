@@ -13,6 +13,7 @@ use regex_lite::Regex;
 use super::package::Package;
 use super::programs;
 use super::programs::Programs;
+use crate::limits::MAX_POINTS;
 use crate::yaml::Yaml;
 
 // The format has four verdicts. Its tools report exceeded memory as a crash, and exceeded output as
@@ -249,7 +250,7 @@ fn parse_expectation(keys: &Yaml, mut expectation: Expectation) -> Result<Expect
         .get("score")
         .items()
         .iter()
-        .map(|it| it.number(-1e9..=1e9))
+        .map(|it| it.number(-MAX_POINTS..=MAX_POINTS))
         .collect::<Result<Vec<_>>>()?;
     let bounds: Vec<Score> = bounds.into_iter().flatten().map(Score::from_points).collect();
     expectation.score = bounds.first().copied().zip(bounds.last().copied()).or(expectation.score);

@@ -12,7 +12,7 @@ use toml::Spanned;
 use super::loader::{Loader, file_name};
 use super::schema::{self, MANIFEST, Text};
 use super::seeds;
-use crate::limits::MAX_GROUPS;
+use crate::limits::{MAX_GROUPS, MAX_POINTS};
 use crate::test_search::{Matches, TestFile};
 use crate::{data_files, file_names};
 
@@ -123,7 +123,7 @@ impl Loader<'_> {
         let points = keys
             .points
             .as_ref()
-            .map(|points| self.check_range(points, 0.0..=1e9, "points"))
+            .map(|points| self.check_range(points, 0.0..=MAX_POINTS, "points"))
             .transpose()?;
         let scoring = match &keys.scoring {
             Some(key) if *key.get_ref() == SubtaskScoring::Each && points.is_none() => {

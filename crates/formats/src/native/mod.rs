@@ -11,12 +11,9 @@ mod seeds;
 
 use judge_core::compare::{Comparison, Mode};
 use judge_core::error::{Error, Result};
-use judge_core::problem::{
-    Answer, Checker, Expected, IoFiles, Problem, Statement, TaskType, TimeFactors,
-};
+use judge_core::problem::{Answer, Checker, IoFiles, Problem, Statement, TaskType, TimeFactors};
 use judge_core::text;
 use judge_core::toml_file::TomlFile;
-use judge_core::verdict::Verdict;
 
 use self::loader::Loader;
 pub use self::schema::MANIFEST;
@@ -74,10 +71,7 @@ pub fn load(folder: &Folder, id: String, context: LoadContext) -> Result<Problem
         Some(value) => Some(loader.resolve_program(value, value.get_ref())?),
         None => solutions
             .iter()
-            .find(|solution| {
-                solution.expected == Some(Expected::Verdict(Verdict::Ac))
-                    && loader.is_program(&solution.path)
-            })
+            .find(|solution| solution.must_pass() && loader.is_program(&solution.path))
             .map(|solution| solution.path.clone()),
     };
     let (mut groups, mut tests) = if manifest.group.is_empty() {

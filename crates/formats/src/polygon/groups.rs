@@ -13,7 +13,7 @@ use super::checker::CheckerFeatures;
 use super::loader::Loader;
 use super::xml;
 use crate::data_files::safe_name;
-use crate::limits::MAX_GROUPS;
+use crate::limits::{MAX_GROUPS, MAX_POINTS};
 
 /// A group's tests, each with its number.
 struct TestGroup<'a> {
@@ -215,7 +215,7 @@ impl Loader<'_> {
             .iter()
             .map(|it| it.points)
             .chain(testset.groups.items.iter().map(|it| it.points));
-        if points.any(|points| points.is_some_and(|points| !(0.0..=1e9).contains(&points))) {
+        if points.any(|points| points.is_some_and(|points| !(0.0..=MAX_POINTS).contains(&points))) {
             return Err(self
                 .error("some points are out of range")
                 .remedy("give points from 0 to 1000000000"));

@@ -48,7 +48,7 @@ fn cpp_standard(kind: &str) -> Option<&str> {
 
 impl<'a> Loader<'a> {
     pub fn error(&self, message: &str) -> Error {
-        Error::input(format!("{}: {}", self.manifest_name, text::clip(message.as_bytes(), 300)))
+        Error::at(&self.manifest_name, message)
     }
 
     pub fn check_supported(&self) -> Result<()> {

@@ -25,8 +25,7 @@ pub fn load(folder: &Folder, id: String, context: LoadContext) -> Result<Problem
     let (manifest_name, source) =
         (text::path(&path), text::decode(&error::read_limited(&path, 16 * MIB)?));
     let manifest: &xml::Problem = &quick_xml::de::from_str(&source).map_err(|cause| {
-        Error::input(format!("{manifest_name}: {}", text::clip(cause.to_string().as_bytes(), 300)))
-            .remedy("correct the XML, or download the package again")
+        Error::at(&manifest_name, cause).remedy("correct the XML, or download the package again")
     })?;
     let mut loader = Loader {
         folder,

@@ -142,7 +142,7 @@ impl Loader<'_> {
         data_files.retain(|NamedFile { name, path }| {
             let extension = file_names::extension(path);
             !["data", "Makefile"].contains(&name.as_str())
-                && !CODE_EXTENSIONS.split(' ').any(|it| it == extension)
+                && !text::is_among(CODE_EXTENSIONS, &extension)
         });
         let subtasks = data.sets.iter().filter(|(_, set)| set.is_subtask);
         let mut copies = vec![0; data.tests.len()];

@@ -43,8 +43,7 @@ pub struct Loader<'a> {
 impl Loader<'_> {
     /// About a file of the package. The caller adds the remedy.
     pub fn error(&self, file: &str, message: &str) -> Error {
-        let file = text::path(&self.folder.root.join(file));
-        Error::input(format!("{file}: {}", text::clip(message.as_bytes(), 300)))
+        Error::at(text::path(&self.folder.root.join(file)), message)
     }
 
     /// Call it before making `copies` of these texts, so that a small package cannot fill the memory.

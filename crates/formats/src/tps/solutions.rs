@@ -15,8 +15,6 @@ use super::subtasks::path_part;
 use crate::{data_files, file_names, json};
 
 pub const SOLUTIONS: &str = "solutions.json";
-/// The smallest difference between two scores.
-const STEP: f64 = 1e-6;
 
 impl Loader<'_> {
     pub(super) fn add_solutions(
@@ -132,9 +130,9 @@ fn expectations(claims: &schema::Solution, groups: &[Group]) -> Vec<Expectation>
             let sure = groups.iter().filter(|group| claim_in(group).is_some_and(is_correct));
             let least = match claims.verdict {
                 Claim::Failed => 0.0,
-                _ => sure.map(points).sum::<f64>() + STEP,
+                _ => sure.map(points).sum::<f64>() + Score::STEP,
             };
-            let score = range(least, groups.iter().map(points).sum::<f64>() - STEP);
+            let score = range(least, groups.iter().map(points).sum::<f64>() - Score::STEP);
             all.push(Expectation { score, ..Expectation::default() });
         }
         (claim, _) => all.push(Expectation {
@@ -154,10 +152,12 @@ fn in_group(claim: Claim, group: &Group) -> Expectation {
             Expectation { permitted: vec![Ac], score: range(full, full), ..base }
         }
         Claim::PartiallyCorrect if full > 0.0 => {
-            Expectation { score: range(STEP, full - STEP), ..base }
+            Expectation { score: range(Score::STEP, full - Score::STEP), ..base }
         }
         // Partial credit is a failure too.
-        Claim::Failed if full > 0.0 => Expectation { score: range(0.0, full - STEP), ..base },
+        Claim::Failed if full > 0.0 => {
+            Expectation { score: range(0.0, full - Score::STEP), ..base }
+        }
         _ => Expectation { required: failures(claim).into(), ..base },
     }
 }

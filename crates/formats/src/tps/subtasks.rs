@@ -13,7 +13,7 @@ use super::gen_data::split_words;
 use super::loader::Loader;
 use super::schema::Subtasks;
 use crate::data_files::{make_names_unique, safe_name};
-use crate::limits::MAX_GROUPS;
+use crate::limits::{MAX_GROUPS, MAX_POINTS};
 
 pub const SUBTASKS: &str = "subtasks.json";
 
@@ -44,7 +44,7 @@ impl Loader<'_> {
         let mut members = Vec::new();
         for (name, subtask) in subtasks {
             let error = |what: &str| self.error(SUBTASKS, &format!("the subtask `{name}` {what}"));
-            if !(0.0..=1e9).contains(&subtask.score) {
+            if !(0.0..=MAX_POINTS).contains(&subtask.score) {
                 return Err(
                     error("has a score out of range").remedy("give it from 0 to 1000000000")
                 );

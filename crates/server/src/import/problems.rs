@@ -7,6 +7,7 @@ use std::time::Duration;
 use judge_contest::presentation::ProblemLabel;
 use judge_core::cache::Cache;
 use judge_core::error::{Context, Error, Result};
+use judge_core::files::entries;
 use judge_core::language::Languages;
 use judge_core::problem::{Format, Limits, Problem};
 use judge_core::{text, units};
@@ -130,9 +131,8 @@ fn locate(package: &mut ContestPackage, object: &Yaml, id: &str) -> Result<Optio
     }
     // The standard's folder for a problem may hold only its statement.
     let has_more_than_statements = |folder: &String| {
-        let mut entries =
-            std::fs::read_dir(package.root.join(folder)).into_iter().flatten().flatten();
-        entries.any(|entry| entry.path().extension().is_none_or(|extension| extension != "pdf"))
+        entries(&package.root.join(folder))
+            .any(|path| path.extension().is_none_or(|extension| extension != "pdf"))
     };
     let Some(folder) =
         [format!("problems/{id}"), id.into()].into_iter().find(has_more_than_statements)

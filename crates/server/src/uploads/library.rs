@@ -22,7 +22,6 @@ use crate::queue::{Queue, catch_panic};
 use crate::stage_progress;
 
 pub const MAX_UPLOAD_BYTES: u64 = 1024 * MIB;
-const MAX_UNPACKED_BYTES: u64 = 8192 * MIB;
 const MAX_UPLOADS: usize = 2000;
 const BACKLOG_PAUSE: Duration = Duration::from_millis(100);
 
@@ -90,7 +89,7 @@ impl Uploads {
                 .remedy("delete some; the contests that use them keep their problems"));
         }
         // The files are on the disk twice while they are stored.
-        let max_unpacked_bytes = MAX_UNPACKED_BYTES.min(database.store.room_for_uploads() / 2);
+        let max_unpacked_bytes = database.store.room_for_uploads() / 2;
         let archive = UploadedArchive { path: &file.path(), name: &file.name, max_unpacked_bytes };
         let problem = archive.load(&file.folder.path().join("package"), cache, languages)?;
         let scanner = Scanner { excluded: Vec::new(), cache, languages };

@@ -155,5 +155,5 @@ impl SubmissionResult {
 
 /// To two decimals at most.
 pub fn points(score: Score) -> String {
-    ((score.points() * 100.0).round() / 100.0).to_string()
+    score.rounded(2).to_string()
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use judge_core::text::is_among;
 use judge_engine::program::Source;
 use memchr::memmem;
 
@@ -18,7 +19,6 @@ pub fn is_data(name: &str) -> bool {
     let name = name.rsplit('/').next().unwrap_or_default().to_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
     let stem = stem.trim_end_matches(|c: char| !c.is_alphabetic());
-    let is_among = |list: &str, word: &str| list.split_whitespace().any(|it| it == word);
     let is_test = is_among(TEST_EXTENSIONS, extension)
         || (["", "txt"].contains(&extension) && is_among(TEST_STEMS, stem));
     !is_test && !is_among(IGNORED_EXTENSIONS, extension)

@@ -1,13 +1,13 @@
 //! Finding an input for each program within one time budget.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Read;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use judge_core::cache::Key;
 use judge_core::error::{Error, Result};
+use judge_core::files::head;
 use judge_core::problem::{Problem, Test};
 use judge_core::sync::lock;
 use judge_core::text;
@@ -303,9 +303,7 @@ impl Search<'_, '_> {
             .then(|| run_test_with_excerpts(worker, &self.oracle.jury, program, test, files));
         let result = again.filter(|again| again.verdict == first.verdict).unwrap_or(first);
         let [input, answer] = [&files.input, &files.answer].map(|path| {
-            let mut start = Vec::new();
-            _ = std::fs::File::open(path)
-                .and_then(|it| it.take(SHOWN_ANSWER_BYTES + 1).read_to_end(&mut start));
+            let start = head(path, SHOWN_ANSWER_BYTES + 1);
             let cut = if start.len() as u64 > SHOWN_ANSWER_BYTES { "…" } else { "" };
             text::excerpt(&start, SHOWN_LINES, start.len() * 4) + cut
         });

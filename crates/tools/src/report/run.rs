@@ -181,12 +181,7 @@ pub(super) fn details_line(problem: &Problem, tests: usize, tier: Tier) -> Strin
     format!("{} · {limits}{aim} · sandbox: {tier}", text::count(tests, "test"))
 }
 
-/// What went wrong on a test.
-pub fn failure_details(test: &TestResult) -> String {
-    diagnosed_failure(test, None)
-}
-
-/// A sanitizer's finding replaces the hint, which is a guess.
+/// What went wrong on a test. A sanitizer's finding replaces the hint, which is a guess.
 pub(super) fn diagnosed_failure(test: &TestResult, diagnosis: Option<String>) -> String {
     let message = test.full_message();
     let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));

@@ -1,6 +1,8 @@
 //! `\begin{...}` and `\end{...}`.
 
-use super::names::{DRAWINGS, PLAIN_ENVIRONMENTS, is_among};
+use judge_core::text::is_among;
+
+use super::names::{DRAWINGS, PLAIN_ENVIRONMENTS};
 use super::{Reader, USE_A_PDF, heading};
 use crate::statement::flaws::{escape, gap, quote};
 use crate::statement::placeholders::REMAINING_SAMPLES;

@@ -1,5 +1,7 @@
 //! The LaTeX commands and environments that need no code of their own.
 
+use judge_core::text::is_among;
+
 /// These only change the layout, so leaving them out loses nothing. Any `{...}` after one is text.
 const LAYOUT: &str = "noindent indent centering raggedright raggedleft hline toprule midrule \
     bottomrule smallskip medskip bigskip newpage clearpage pagebreak nopagebreak hfill vfill hfil \
@@ -43,10 +45,6 @@ pub const PLAIN_ENVIRONMENTS: &str = "document problem center flushleft flushrig
     otherlanguage columns";
 /// Their content is a program that draws.
 pub const DRAWINGS: &str = "tikzpicture picture pspicture asy circuitikz tikzcd forest";
-
-pub fn is_among(list: &str, name: &str) -> bool {
-    list.split(' ').any(|known| known == name)
-}
 
 /// `table` has names and values in turn.
 fn look_up(table: &'static str, name: &str) -> Option<&'static str> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use askama::Template;
 use judge_core::error::{Error, Result};
+use judge_core::files::entries;
 use judge_core::problem::{Checker, Problem};
 use judge_core::written::{Content, Job, Writer};
 use judge_core::{archive, text, written};
@@ -33,7 +34,7 @@ pub struct WrittenPages {
 
 impl ClassView<'_> {
     /// One student's page.
-    pub fn feedback_page(&self, member: usize, reveal_hidden: bool) -> Result<String> {
+    fn feedback_page(&self, member: usize, reveal_hidden: bool) -> Result<String> {
         render(&Feedback::new(self, member, reveal_hidden))
     }
 
@@ -140,8 +141,8 @@ fn reveals_hidden(page: &Path) -> bool {
 
 fn other_pages(folder: &Path, written: &[PathBuf]) -> Vec<PathBuf> {
     let written: HashSet<&PathBuf> = written.iter().collect();
-    let all = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let pages = all.filter(|path| path.extension().is_some_and(|extension| extension == "html"));
+    let pages = entries(folder)
+        .filter(|path| path.extension().is_some_and(|extension| extension == "html"));
     let mut others = Vec::from_iter(pages.filter(|path| !written.contains(path)));
     others.sort();
     others

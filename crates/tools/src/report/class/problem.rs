@@ -114,7 +114,7 @@ pub fn mean(scores: &[Score]) -> String {
 
 /// To the two decimals that gradebooks have.
 pub fn rounded(score: Score) -> Score {
-    Score::from_points((score.points() * 100.0).round() / 100.0)
+    score.rounded(2)
 }
 
 pub fn out_of(score: Score, max_score: Score) -> String {

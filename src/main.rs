@@ -23,6 +23,7 @@ mod out_path;
 mod output;
 mod own_input;
 mod play;
+mod precompile;
 mod run;
 mod serve;
 mod server_data;
@@ -105,6 +106,9 @@ enum Command {
     /// Write the man pages to a folder
     #[command(hide = true)]
     Man { folder: PathBuf },
+    /// Make the files that speed up compiling
+    #[command(hide = true)]
+    Precompile(precompile::PrecompileArgs),
 }
 
 fn examples() -> String {
@@ -151,6 +155,7 @@ fn dispatch(command: Command, json: bool) -> Result<Exit> {
         Command::Standings(command) => command.execute(json),
         Command::Doctor(command) => command.execute(json),
         Command::Cache(command) => command.execute(json),
+        Command::Precompile(command) => command.execute(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "judge", &mut script);

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -135,14 +136,24 @@ impl EngineFlags {
                 "the sandbox is off: programs run unconfined, and can read and change whatever you can",
             );
         }
-        Ok(Engine::new(
-            environment.cache,
-            environment.languages,
-            sandbox,
-            self.jobs.map(usize::from),
-            BUILD_ID,
-        ))
+        let Environment { cache, languages } = environment;
+        let engine = Engine::new(cache, languages, sandbox, self.jobs.map(usize::from), BUILD_ID);
+        if let Some(command) = precompile_command(&engine) {
+            engine.allow_background_precompiling(command);
+        }
+        Ok(engine)
     }
+}
+
+/// `judge precompile` for this engine's cache, unless the user wants nothing done in the background.
+fn precompile_command(engine: &Engine) -> Option<Command> {
+    if std::env::var_os("JUDGE_NO_BACKGROUND").is_some_and(|value| !value.is_empty()) {
+        return None;
+    }
+    let mut command = Command::new(std::env::current_exe().ok()?);
+    command.args(["precompile", "-j1", "--sandbox", &engine.sandbox.tier().to_string()]);
+    command.arg(engine.cache.root());
+    Some(command)
 }
 
 /// Infers the problem's time limit, if it has none.

@@ -64,7 +64,7 @@ pub fn measure(bench: &Bench) {
         bt.current_dir(bench.path("sum")).env("XDG_CONFIG_HOME", same_python(bench));
         let theirs = time(bt.args(["run", "--no-generate", "--no-bar", "--all", "-j", &jobs]), 0);
         show_time("BAPCtools, unconfined", theirs);
-        show_result("faster than BAPCtools", theirs / first, "x", AtLeast(4.0));
+        show_result("faster than BAPCtools", theirs / first, "x", AtLeast(8.0));
     }
 }
 

@@ -55,7 +55,8 @@ impl Bench {
 
     pub fn judge(&self) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_judge"));
-        command.env("JUDGE_CACHE", self.path("cache"));
+        // Work in the background would disturb the next measurement.
+        command.env("JUDGE_CACHE", self.path("cache")).env("JUDGE_NO_BACKGROUND", "1");
         command
     }
 }

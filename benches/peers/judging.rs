@@ -1,4 +1,4 @@
-//! What judging costs: a test, a start, a compile, a large output, a dialogue, and how it scales.
+//! What judging costs: a test, a start, a large output, a dialogue, and how it scales.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -39,11 +39,10 @@ const LARGE_LIMITS: &str = "name = \"Large\"\n[limits]\ntime = 10\noutput = 256\
 
 pub fn measure(bench: &Bench) {
     type Measurement = fn(&Bench);
-    let all: [(&str, Measurement); 8] = [
+    let all: [(&str, Measurement); 7] = [
         ("per-test: one more tiny test at -j 1", per_test),
         ("peers-cost: the same in other tools", per_test_elsewhere),
         ("start: a one-test problem, all built", start_to_exit),
-        ("header: a new bits/stdc++.h submission", new_submission),
         ("copy: a solution that copies 100 MB", large_copy),
         ("spacing: 100 MB whose spacing differs", large_spacing),
         ("dialogue: 50,000 interactive round trips", round_trips),
@@ -84,7 +83,7 @@ fn doubling(bench: &Bench, tests: usize, version: &str) -> String {
     name
 }
 
-fn plain(bench: &Bench, tests: usize) -> String {
+pub fn plain(bench: &Bench, tests: usize) -> String {
     doubling(bench, tests, "2025-09") + "/data"
 }
 
@@ -215,31 +214,6 @@ fn start_to_exit(bench: &Bench) {
     show_time("BAPCtools", theirs);
     show_time("judge", ours);
     show_result("against BAPCtools", ours / theirs, "x", AtMost(0.05));
-}
-
-fn new_submission(bench: &Bench) {
-    let problem = plain(bench, 1);
-    let mut version = 0;
-    let mut ours = || {
-        version += 1;
-        let body = "int main() { int n; cin >> n; vector<int> v(2, n); sort(v.begin(), v.end()); cout << v[0] + v[1] << endl; }";
-        let source = bench.write(
-            "new.cpp",
-            format!("#include <bits/stdc++.h>\nusing namespace std;\n{body}\n// {version}\n"),
-        );
-        time(bench.judge().arg("run").arg(&problem).arg(source), 0)
-    };
-    show_time("judge, the first ever", ours());
-    show_time("judge, the second, which makes the header", ours());
-    let gcc = |flags: &[&str]| {
-        time(bench.command("g++").args(flags).args(["-O2", "new.cpp", "-o", "new"]), 0)
-    };
-    let [ours, plain, same] =
-        medians(5, [&mut ours, &mut || gcc(&[]), &mut || gcc(&["-std=gnu++20"])]);
-    show_time("judge, from then on", ours);
-    show_time("g++ -O2", plain);
-    show_time("g++ -O2 -std=gnu++20, the judge's standard", same);
-    show_result("against g++ -O2", ours / plain, "x", AtMost(0.4));
 }
 
 /// The same numbers, five to a line, until the plainly spaced form would have 100 MB.

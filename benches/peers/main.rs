@@ -2,10 +2,12 @@
 //! With words, only the measurements whose names hold one of them. See `docs/performance.md`.
 
 mod class;
+mod compiling;
 mod contest;
 mod explain;
 mod harness;
 mod judging;
+mod packages;
 mod server;
 mod similar;
 mod site;
@@ -15,7 +17,9 @@ mod workers;
 fn main() {
     let bench = harness::Bench::new();
     judging::measure(&bench);
+    compiling::measure(&bench);
     verify::measure(&bench);
+    packages::measure(&bench);
     class::measure(&bench);
     explain::measure(&bench);
     similar::measure(&bench);

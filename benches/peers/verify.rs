@@ -1,6 +1,8 @@
 //! `judge verify` beside problemtools, on the same 200 tests, validator and 5 solutions.
 
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use crate::harness::{Bench, Target, medians, peer, show_result, show_time, time};
 
@@ -80,6 +82,14 @@ fn write_problem(bench: &Bench) {
     );
 }
 
+/// It gets every core too, and leaves out the statement, which we do not typeset.
+pub fn verifyproblem(bench: &Bench, program: &Path, package: &Path) -> Command {
+    let cores = std::thread::available_parallelism().unwrap().to_string();
+    let mut command = bench.command(program);
+    command.arg(package).args(["-j", &cores, "-p", "config", "data", "submissions", "validators"]);
+    command
+}
+
 pub fn measure(bench: &Bench) {
     if !bench.is_selected("verify: 200 tests, 5 solutions") {
         return;
@@ -90,14 +100,10 @@ pub fn measure(bench: &Bench) {
     let ours = || {
         time(bench.judge().env("JUDGE_CACHE", &cache).args(["verify", "--strict", "native/sum"]), 0)
     };
-    let cores = std::thread::available_parallelism().unwrap().to_string();
-    // It gets every core too, and leaves out the statement, which we do not typeset.
-    let arguments =
-        ["kattis/sum", "-j", &cores, "-p", "config", "data", "submissions", "validators"];
     let [theirs, cold, unchanged] = medians(
         ROUNDS,
         [
-            &mut || time(bench.command(&problemtools).args(arguments), 0),
+            &mut || time(&mut verifyproblem(bench, &problemtools, "kattis/sum".as_ref()), 0),
             &mut || {
                 _ = fs::remove_dir_all(&cache);
                 ours()
@@ -105,7 +111,7 @@ pub fn measure(bench: &Bench) {
             &mut || ours(),
         ],
     );
-    show_time(&format!("verifyproblem -j {cores}"), theirs);
+    show_time("verifyproblem, on all cores", theirs);
     show_time("judge verify, empty cache", cold);
     show_time("judge verify, unchanged", unchanged);
     show_result("cold, times as fast", theirs / cold, "×", Target::AtLeast(3.0));

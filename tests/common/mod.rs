@@ -35,6 +35,8 @@ pub fn judge() -> Command {
     command.env("JUDGE_CACHE", shared_cache()).env("XDG_CONFIG_HOME", "/nonexistent");
     // An export then does the same with a browser as without, and sooner.
     command.env("JUDGE_BROWSER", "none");
+    // No process may outlive its test.
+    command.env("JUDGE_NO_BACKGROUND", "1");
     for variable in ["JUDGE_LANGUAGES", "JUDGE_LOG", "CLICOLOR_FORCE", "NO_COLOR", "COLUMNS"] {
         command.env_remove(variable);
     }

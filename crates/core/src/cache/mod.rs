@@ -6,6 +6,7 @@
 
 mod content;
 mod entries;
+mod file_hashes;
 mod key;
 mod session;
 mod trim;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use entries::{Entries, IfPresent};
+use file_hashes::FileHashes;
 pub use key::{FileStamp, Key};
 use session::{EMPTY_FOLDER, ENTRIES, Session};
 use tempfile::{NamedTempFile, TempDir};
@@ -34,6 +36,7 @@ const EMPTY_FILE: &str = "empty";
 
 pub struct Cache {
     entries: Entries,
+    file_hashes: FileHashes,
     limit: u64,
     /// Bytes that the running total does not have yet.
     added_bytes: AtomicU64,
@@ -81,6 +84,7 @@ impl Cache {
         Ok(Self {
             empty: root.join(EMPTY_FILE),
             entries: Entries::new(Session::start(root)?),
+            file_hashes: FileHashes::default(),
             limit,
             added_bytes: AtomicU64::new(0),
             has_added: AtomicBool::new(false),
@@ -116,12 +120,13 @@ impl Cache {
         if are_intact { Ok(()) } else { Err(self.report_loss()) }
     }
 
-    /// The hash of a file's bytes. An undamaged entry need not be read for that.
+    /// The hash of a file's bytes. An undamaged entry need not be read for that, nor a large file
+    /// that this process has read and that has not changed.
     pub fn content_hash(&self, file: &Path) -> io::Result<Key> {
         let entry = self.locate(file).filter(|(_, is_inside)| !is_inside);
         entry
             .and_then(|(name, _)| self.entries.recheck(name))
-            .map_or_else(|| Key::from_file(file), Ok)
+            .map_or_else(|| self.file_hashes.get(file), Ok)
     }
 
     /// The name of the entry that a path belongs to, and whether the path leads inside it.

@@ -57,6 +57,8 @@ pub struct Language {
     pub compile: Vec<String>,
     pub retry: Vec<Retry>,
     pub precompiled_header: Option<String>,
+    #[serde(skip_serializing)]
+    pub fast: Option<FastCompile>,
     pub check: Vec<String>,
     #[serde(skip_serializing)]
     pub unresolved: Vec<String>,
@@ -82,6 +84,16 @@ pub enum FileNaming {
     Main,
     /// After its public class.
     Java,
+}
+
+/// A quicker command that makes the same program as `compile`, once its `setup` has run.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FastCompile {
+    pub setup: Vec<String>,
+    /// The source that `setup` gets.
+    pub sample: String,
+    pub compile: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -157,7 +169,9 @@ impl Language {
             ));
         }
         let commands = [&language.setup, &language.compile, &language.check, &language.run];
-        for word in commands.into_iter().flatten().chain(language.environment.values()) {
+        let fast = language.fast.iter().flat_map(|fast| [&fast.setup, &fast.compile]);
+        for word in commands.into_iter().chain(fast).flatten().chain(language.environment.values())
+        {
             template::check(word)?;
         }
         let mut flags = language.flags.iter().chain(&language.submission_flags);
@@ -230,6 +244,7 @@ impl Language {
         // To name a line, a runtime reads its own program and memory map.
         self.reads_proc = true;
         self.precompiled_header = None;
+        self.fast.take_if(|_| !mode.without.is_empty());
     }
 
     /// Adds those that it lacks.
@@ -272,8 +287,7 @@ impl Language {
         let names = lists.flat_map(|list| list.as_str().split(',')).filter_map(|item| {
             item.trim().split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).next()
         });
-        let is_standard =
-            |name: &str| self.standard_modules.split_whitespace().any(|it| it == name);
+        let is_standard = |name: &str| crate::text::is_among(&self.standard_modules, name);
         names.filter(|name| !name.is_empty() && !is_standard(name)).collect()
     }
 

@@ -21,6 +21,8 @@ use crate::toml_file::TomlFile;
 const BUILT_IN: &str = include_str!("languages.toml");
 /// Users had to define these in full before they were built in. Such a definition inherits nothing.
 const BUILT_IN_SINCE_0_2: [&str; 6] = ["csharp", "pascal", "haskell", "ocaml", "ruby", "php"];
+/// An inherited `fast` would ignore a change to one of these.
+const KEYS_THAT_FAST_REPEATS: [&str; 4] = ["compile", "tool", "real_tool", "environment"];
 const MAX_SHEBANG_BYTES: usize = 512;
 
 pub struct Languages {
@@ -124,6 +126,9 @@ fn merge(file: &TomlFile, known: &mut Vec<(Table, Language)>) -> Result<()> {
                 table
             }
         };
+        if KEYS_THAT_FAST_REPEATS.iter().any(|key| keys.contains_key(*key)) {
+            table.remove("fast");
+        }
         table.extend(keys);
         let language =
             Language::from_table(id.get_ref(), table.clone(), |other| position(other).is_some())
@@ -165,6 +170,14 @@ mod tests {
         let languages = with("[cpp]\nflags = [\"-O0\"]").unwrap();
         let cpp = languages.by_id("C++").unwrap();
         assert_eq!((cpp.flags.as_slice(), cpp.name.as_str()), (&["-O0".to_string()][..], "C++"));
+    }
+
+    #[test]
+    fn a_compiler_of_the_users_own_is_not_bypassed() {
+        let is_fast = |text| with(text).unwrap().by_id("kotlin").unwrap().fast.is_some();
+        assert!(is_fast("[kotlin]\nflags = ['-Werror']"));
+        assert!(!is_fast("[kotlin]\ncompile = ['{tool}', '-Werror', '{sources}']"));
+        assert!(!is_fast("[kotlin]\ntool = ['my-kotlinc']"));
     }
 
     #[test]

@@ -64,8 +64,9 @@ fn generate_answer(
     test: &Test,
 ) -> Result<PathBuf> {
     let (files, cache) = (&jury.prepare_test(worker, test)?, &worker.engine.cache);
-    let input =
-        Key::from_file(&files.input).map_err(|cause| Error::unreadable(&files.input, &cause))?;
+    let input = cache
+        .content_hash(&files.input)
+        .map_err(|cause| Error::unreadable(&files.input, &cause))?;
     let task_type = &jury.problem.task_type;
     let interactor = task_type.interactor().map(|it| jury.program(&it.path)).transpose()?;
     let programs = (program.key, interactor.map(|interactor| interactor.key));

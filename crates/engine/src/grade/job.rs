@@ -36,6 +36,8 @@ pub struct GradeOptions {
     /// Keep the outputs of failed tests, up to this size in all. Not for use with `reuse`.
     pub kept_output_bytes: Option<u64>,
     pub reuse: Reuse,
+    /// A time limit is inferred from these runs, which then need not be repeated under it.
+    pub is_timing: bool,
 }
 
 /// Tests that are ready to be run.
@@ -87,19 +89,23 @@ impl GradingJob<'_> {
         let results = ResultCache::new(worker.engine, self.options.reuse);
         let recorded =
             (test_run.transcript_lines, test_run.long_excerpts, test_run.failed_output_excerpts);
-        let entry = self
-            .test_keys
-            .get(position)
+        let key = self.test_keys.get(position);
+        let entry = key
+            .filter(|_| !self.options.is_timing)
             .map(|key| results.entry("test result", &(program.key, key, limits, recorded)));
+        let of_this_test =
+            |result| TestResult { name: test.name.clone(), group: test.group, ..result };
         if let Some(cached) = entry.as_ref().and_then(|entry| entry.get()) {
-            return TestResult {
-                name: test.name.clone(),
-                group: test.group,
-                reused: true,
-                ..cached
-            };
+            return TestResult { reused: true, ..of_this_test(cached) };
         }
-        let result = passes::run_with_retry(worker, &test_run);
+        let timed_run = key.map(|&key| reuse::TimedRun::new(worker.engine, &test_run, key));
+        let result = match timed_run.as_ref().and_then(reuse::TimedRun::take) {
+            Some(result) => of_this_test(result),
+            None => passes::run_with_retry(worker, &test_run),
+        };
+        if let Some(timed_run) = timed_run.filter(|_| self.options.is_timing) {
+            timed_run.keep(&result);
+        }
         if let Some(output) = &result.kept_output {
             self.kept_bytes.fetch_add(output.start.len() as u64, Ordering::Relaxed);
         }

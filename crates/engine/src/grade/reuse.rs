@@ -1,23 +1,27 @@
 //! When a test's result may be reused: what it depends on, and whether it is reproducible.
 
 use std::path::Path;
+use std::time::Duration;
 
-use judge_core::cache::Key;
+use judge_core::cache::{Cache, Key};
 use judge_core::error::{Error, Result};
 use judge_core::problem::{Checker, CheckerScore, JuryProgram, Limits, TaskType, Test};
+use judge_core::sync::lock;
 use judge_core::verdict::Verdict;
 
 use super::result::TestResult;
+use super::test_run::TestRun;
+use crate::program::Engine;
 use crate::testset::{JuryPrograms, TestFiles};
 
 /// A measurement within this share of its limit could fall on the other side next time.
 const NEAR_LIMIT_MARGIN: f64 = 0.2;
 
-/// A hash of all that decides a test's result, apart from the program.
-pub fn test_key(jury: &JuryPrograms, test: &Test, files: &TestFiles) -> Result<Key> {
+/// A hash of all that decides a test's result, apart from the program and its limits.
+pub fn test_key(cache: &Cache, jury: &JuryPrograms, test: &Test, files: &TestFiles) -> Result<Key> {
     let (problem, config) = (jury.problem, jury.problem.test_config(test));
     let content =
-        |path: &Path| Key::from_file(path).map_err(|cause| Error::unreadable(path, &cause));
+        |path: &Path| cache.content_hash(path).map_err(|cause| Error::unreadable(path, &cause));
     let program = |named: &JuryProgram| Ok((jury.program(&named.path)?.key, named.protocol));
     let (comparison, checker) = match &problem.checker {
         Checker::Compare(comparison) => (Some(config.comparison.unwrap_or(*comparison)), None),
@@ -56,7 +60,7 @@ pub fn test_key(jury: &JuryPrograms, test: &Test, files: &TestFiles) -> Result<K
             Key::new("one run", &())
         }
     };
-    let running = (runs, problem.limits, problem.max_passes, problem.submission_io_files());
+    let running = (runs, problem.max_passes, problem.submission_io_files());
     let told = (
         &config.checker_args,
         problem.checks_manager_output,
@@ -81,4 +85,37 @@ pub fn is_reproducible(result: &TestResult, limits: &Limits) -> bool {
         && !is_near(result.cpu.div_duration_f64(limits.time))
         && !near_memory
         && !near_wall
+}
+
+/// The place of a run that this process made to infer a time limit. If it passed, and is well within
+/// that limit, it stands for a run under it.
+pub struct TimedRun<'e> {
+    engine: &'e Engine,
+    key: Key,
+    limits: Limits,
+}
+
+impl<'e> TimedRun<'e> {
+    pub fn new(engine: &'e Engine, run: &TestRun, test_key: Key) -> Self {
+        let limits = run.limits();
+        let other_limits = Limits { time: Duration::ZERO, wall: None, ..limits };
+        let recorded = (run.transcript_lines, run.long_excerpts);
+        let key = Key::new("timed run", &(run.program.key, test_key, other_limits, recorded));
+        Self { engine, key, limits }
+    }
+
+    pub fn keep(&self, result: &TestResult) {
+        if let (true, Ok(saved)) = (result.verdict.is_accepted(), serde_json::to_vec(result)) {
+            lock(&self.engine.timed_runs).insert(self.key, saved);
+        }
+    }
+
+    pub fn take(&self) -> Option<TestResult> {
+        let saved = lock(&self.engine.timed_runs).remove(&self.key)?;
+        serde_json::from_slice(&saved).ok().filter(|result: &TestResult| {
+            result.cpu < self.limits.time
+                && result.wall < self.limits.wall()
+                && is_reproducible(result, &self.limits)
+        })
+    }
 }

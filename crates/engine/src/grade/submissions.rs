@@ -64,8 +64,9 @@ fn grade_programs(
         };
         let reusable =
             Vec::from_iter(tests.iter().zip(&files).filter(|_| options.reuse != Reuse::Never));
-        let test_keys =
-            engine.try_map(&reusable, |_, (test, files)| reuse::test_key(&jury, test, files))?;
+        let test_keys = engine.try_map(&reusable, |_, (test, files)| {
+            reuse::test_key(&engine.cache, &jury, test, files)
+        })?;
         let job = GradingJob { jury, plan, files, test_keys, options, kept_bytes: 0.into() };
         Ok(schedule::run_all(engine, &job, &programs, observe).into_iter())
     });

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use judge_core::cache::{FileStamp, Key};
 use judge_core::problem::{Input, Limits, Problem, Solution, Test, TimeLimitRule};
+use judge_core::sync::lock;
 use judge_core::verdict::Verdict;
 use judge_core::{text, units};
 
@@ -54,6 +55,10 @@ pub fn infer_time_limit(
     format!("{} gives no time limit, so it is {}: {why}", problem.id, units::time(limit))
 }
 
+fn timing_options() -> GradeOptions {
+    GradeOptions { is_timing: true, reuse: Reuse::Refresh, ..GradeOptions::default() }
+}
+
 fn limit_for(slowest: Duration, rule: TimeLimitRule) -> Duration {
     let steps = (slowest.div_duration_f64(rule.resolution) * rule.factor).ceil().max(1.0);
     Duration::from_secs_f64(
@@ -83,12 +88,13 @@ fn slowest_run(
     if let Some(slowest) = entry.get() {
         return Some(slowest);
     }
+    lock(&engine.timed_runs).clear();
     let (mut runs, mut is_reliable) = (Vec::new(), true);
     for batch in solutions
         .chunk_by(|a, b| a.tests.iter().map(|it| &it.name).eq(b.tests.iter().map(|it| &it.name)))
     {
         let sources: Vec<Source> = batch.iter().map(|solution| solution.source.clone()).collect();
-        let options = GradeOptions::default();
+        let options = timing_options();
         let judgements = grade(engine, problem, &batch[0].tests, &sources, options, observe);
         for (solution, mut judgement) in batch.iter().zip(judgements) {
             solution.run_skipped_tests(engine, problem, &mut judgement, observe);
@@ -157,7 +163,7 @@ impl TimedSolution<'_> {
             }
             let (sources, options) = (
                 std::slice::from_ref(&self.source),
-                GradeOptions { all: true, ..GradeOptions::default() },
+                GradeOptions { all: true, ..timing_options() },
             );
             let judged = grade(engine, problem, tests, sources, options, observe);
             so_far.tests.extend(judged.into_iter().flat_map(|judgement| judgement.tests));

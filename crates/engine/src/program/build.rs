@@ -18,9 +18,8 @@ use super::compiler::{
     CompileOutput, CompileStep, MESSAGE_WIDTH, OUT, copy_build, create_executable,
     size_limit_message,
 };
-use super::engine::Worker;
+use super::engine::{Engine, Worker};
 use super::executable::Program;
-use super::precompiled;
 use super::source::Source;
 use super::workdir::FreeNames;
 use crate::java;
@@ -64,6 +63,13 @@ enum BuildRecord {
     },
 }
 
+impl Engine {
+    pub(super) fn build_key(&self, source: &Source) -> Result<Key> {
+        let toolchain = self.toolchain(&source.language)?.fingerprint;
+        Ok(Key::new("build", &(source.fingerprint(), &*source.language, toolchain, BUILD_FORMAT)))
+    }
+}
+
 impl Worker<'_> {
     /// Builds a submission with the problem's grader, included files, flags and restrictions.
     pub fn build_submission(&mut self, problem: &Problem, source: &Source) -> Result<BuildResult> {
@@ -96,10 +102,7 @@ impl Worker<'_> {
         let _span =
             info_span!("build", source = ?source.name, language = ?source.language.id).entered();
         let toolchain = self.engine.toolchain(&source.language)?;
-        let key = Key::new(
-            "build",
-            &(source.fingerprint(), &*source.language, toolchain.fingerprint, BUILD_FORMAT),
-        );
+        let key = self.engine.build_key(source)?;
         let build_lock = self.engine.build_lock(key);
         let _building = lock(&build_lock);
         let (record, entry) = self.find_or_compile(source, &toolchain, key, limits)?;
@@ -175,6 +178,7 @@ impl Worker<'_> {
             entry: checked.map_or(&source.entry, |secrets| &secrets.submission),
             support: None,
             limits,
+            cancelled: &|| false,
         };
         let mut output =
             if command.is_empty() { None } else { Some(self.compile_with_retries(step, source)?) };
@@ -239,16 +243,8 @@ impl Worker<'_> {
         source: &Source,
     ) -> Result<CompileOutput> {
         let language = step.language;
-        if let Some(header) = precompiled::prepare_header(self, step, source) {
-            let command = precompiled::with_header(step.command);
-            let output = self.run_compiler(CompileStep {
-                command: &command,
-                support: Some(&header),
-                ..step
-            })?;
-            if output.succeeded {
-                return Ok(output);
-            }
+        if let Some(output) = self.try_fast_compile(step, source)? {
+            return Ok(output);
         }
         let support = (!language.setup.is_empty())
             .then(|| {

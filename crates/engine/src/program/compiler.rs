@@ -16,7 +16,7 @@ use judge_core::{text, units};
 use judge_sandbox::{KillReason, RunLimits, Scratch, Stderr, Termination, Usage, Visibility};
 use tracing::{debug, info};
 
-use super::engine::Worker;
+use super::engine::{Engine, Worker};
 use super::executable::{placeholders, sandbox_command};
 use super::limits::run_limits;
 use super::prefix_writer::PrefixWriter;
@@ -43,6 +43,7 @@ pub(super) struct CompileStep<'a> {
     pub entry: &'a str,
     pub support: Option<&'a Path>,
     pub limits: JuryLimits,
+    pub cancelled: &'a dyn Fn() -> bool,
 }
 
 pub(super) struct CompileOutput {
@@ -57,41 +58,60 @@ pub(super) struct CompileOutput {
 }
 
 impl CompileOutput {
+    /// Why it failed, in a few lines.
+    pub fn excerpt(&self) -> String {
+        let message = || text::excerpt(&self.message, 8, MESSAGE_WIDTH);
+        self.exceeded_limit.clone().unwrap_or_else(message)
+    }
+
     pub fn mentions(&self, phrase: &str) -> bool {
         self.stderr.contains(phrase)
             || memchr::memmem::find(&self.message, phrase.as_bytes()).is_some()
     }
 }
 
+impl Engine {
+    pub(super) fn find_support(&self, key: Key) -> Option<PathBuf> {
+        let entry = self.cache.find(key)?;
+        debug!(kind = "support files", %key, "cache hit");
+        Some(entry.join(OUT))
+    }
+}
+
 impl Worker<'_> {
-    /// Runs a toolchain's one-time command unless its result is cached, and returns the folder that
-    /// it made. Submissions and the jury's programs share it.
+    /// The folder that a language's `setup` makes. Submissions and the jury's programs share it.
     pub(super) fn prepare_support(&mut self, step: CompileStep) -> Result<PathBuf> {
-        let step = CompileStep { language: &step.language.for_jury(), ..step };
+        let language = &step.language.for_jury();
+        self.make_support(CompileStep { language, limits: setup_limits(), ..step })?.map_err(
+            |output| {
+                Error::machine(format!("cannot set up {}", language.name))
+                    .detail(output.excerpt())
+                    .remedy(format!("check `setup` for [{}] in languages.toml", language.id))
+            },
+        )
+    }
+
+    /// Runs a toolchain's one-time command unless its result is cached. Returns the folder that it
+    /// made, or its output if it failed.
+    pub(super) fn make_support(
+        &mut self,
+        step: CompileStep,
+    ) -> Result<std::result::Result<PathBuf, CompileOutput>> {
         let (key, engine) = (support_key(&step), self.engine);
-        let _guard = (!engine.cache.exists(key)).then(|| lock(&engine.support_lock));
-        if let Some(entry) = engine.cache.find(key) {
-            debug!(kind = "support files", %key, "cache hit");
-            return Ok(entry.join(OUT));
+        let build_lock = engine.build_lock(key);
+        let _making = lock(&build_lock);
+        if let Some(folder) = engine.find_support(key) {
+            return Ok(Ok(folder));
         }
         info!(kind = "support files", %key, "cache miss");
-        let setup_limits =
-            JuryLimits { time: Limits::default().compile.time * 10, memory: 4096 * MIB };
-        let output =
-            self.run_compiler(CompileStep { limits: setup_limits, support: None, ..step })?;
+        let output = self.run_compiler(step)?;
         if !output.succeeded {
-            return Err(Error::machine(format!("cannot set up {}", step.language.name))
-                .detail(output.exceeded_limit.unwrap_or(text::excerpt(
-                    &output.message,
-                    8,
-                    MESSAGE_WIDTH,
-                )))
-                .remedy(format!("check `setup` for [{}] in languages.toml", step.language.id)));
+            return Ok(Err(output));
         }
         let folder = engine.cache.temp_folder()?;
         copy_files(&output.scratch, &folder.path().join(OUT), (u64::MAX, u64::MAX))
             .map_err(|cause| engine.cache.write_error(&cause))?;
-        Ok(engine.cache.publish_folder(key, folder)?.join(OUT))
+        Ok(Ok(engine.cache.publish_folder(key, folder)?.join(OUT)))
     }
 
     pub(super) fn run_compiler(&mut self, step: CompileStep) -> Result<CompileOutput> {
@@ -141,7 +161,7 @@ impl Worker<'_> {
                 command,
                 container.stdin_from_writer(|_| Ok(()))?,
                 &mut stdout,
-                &|| false,
+                step.cancelled,
             )?;
 
             let message = source_file::replace(
@@ -202,7 +222,12 @@ impl Worker<'_> {
 }
 
 pub(super) fn support_key(step: &CompileStep) -> Key {
-    Key::new("support", &(step.command, step.language.for_jury(), step.toolchain.fingerprint))
+    let files = Vec::from_iter(step.files.iter().map(|file| Key::from_bytes(&file.bytes)));
+    Key::new("support", &(step.command, files, step.language, step.toolchain.fingerprint))
+}
+
+pub(super) fn setup_limits() -> JuryLimits {
+    JuryLimits { time: Limits::default().compile.time * 10, memory: 4096 * MIB }
 }
 
 pub(super) fn size_limit_message() -> String {

@@ -13,6 +13,7 @@ use tracing::Span;
 
 use super::background::Priority;
 use super::executable::{Program, ProgramRole};
+use super::precompiled::Demand;
 use crate::toolchain::Toolchain;
 
 /// Enough for a solution, its checker or interactor, a generator, a validator, a reference and a
@@ -35,10 +36,9 @@ pub struct Engine {
     build_locks: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
     /// Held shared by each busy worker, and exclusively by one that must run alone.
     exclusive_use: RwLock<()>,
-    /// Lets one worker make a toolchain's support files while the others wait for them.
-    pub(super) support_lock: Mutex<()>,
-    /// Compiles so far that a precompiled header would have sped up.
-    pub(super) slow_compiles: AtomicUsize,
+    pub(super) demand: Mutex<Demand>,
+    /// The accepted runs by which a time limit was last inferred.
+    pub(crate) timed_runs: Mutex<HashMap<Key, Vec<u8>>>,
 }
 
 struct Slot {
@@ -93,8 +93,8 @@ impl Engine {
             programs: Mutex::default(),
             build_locks: Mutex::default(),
             exclusive_use: RwLock::default(),
-            support_lock: Mutex::default(),
-            slow_compiles: AtomicUsize::new(0),
+            demand: Mutex::default(),
+            timed_runs: Mutex::default(),
         }
     }
 

@@ -10,7 +10,7 @@ use judge_core::language::Language;
 use judge_core::problem::IncludePath;
 
 use super::source::Source;
-use super::source_file::{self, MAX_SOURCE_BYTES, SourceFile};
+use super::source_file::{self, MAX_SOURCE_BYTES, SourceFile, included_name};
 
 struct Search<'a> {
     /// These paths have their links resolved.
@@ -125,12 +125,4 @@ fn without_dots(path: &Path) -> PathBuf {
         }
     }
     plain
-}
-
-/// The name in an `#include "..."` line, and the rest of the line.
-fn included_name(line: &[u8]) -> Option<(&str, &[u8])> {
-    let directive = line.trim_ascii_start().strip_prefix(b"#")?.trim_ascii_start();
-    let quoted = directive.strip_prefix(b"include")?.trim_ascii_start().strip_prefix(b"\"")?;
-    let end = memchr::memchr(b'"', quoted)?;
-    Some((str::from_utf8(&quoted[..end]).ok()?, &quoted[end + 1..]))
 }

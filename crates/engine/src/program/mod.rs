@@ -45,6 +45,7 @@ pub(crate) use library::missing_testlib_remedy;
 pub use limits::jury_limits;
 pub use outputs::PairedOutputs;
 pub use portable::PortableSource;
+pub use precompiled::Recipe;
 pub use source::Source;
 pub(crate) use step::Step;
 pub(crate) use workdir::WorkdirFiles;

@@ -1,7 +1,6 @@
 //! Language definitions that are made at run time, for a package's `build` and `run` scripts, and
 //! Checktestdata.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use judge_core::error::{Error, Result};
@@ -105,8 +104,7 @@ pub(super) fn checktestdata_language() -> Result<Language> {
 
 /// The Python that a script's `#!` line names by its path.
 fn shebang_python(script: &Path) -> Option<PathBuf> {
-    let mut start = Vec::new();
-    std::fs::File::open(script).ok()?.take(1024).read_to_end(&mut start).ok()?;
+    let start = judge_core::files::head(script, 1024);
     let start = String::from_utf8_lossy(&start);
     let path = Path::new(start.strip_prefix("#!")?.split_whitespace().next()?);
     let name = path.file_name()?.to_str()?;

@@ -33,6 +33,7 @@ impl Worker<'_> {
             entry: "",
             support: None,
             limits,
+            cancelled: &|| false,
         };
         let message = self.run_compiler(step)?.message;
         let mut lines = message.split(|&byte| byte == b'\n');

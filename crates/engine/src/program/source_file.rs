@@ -55,13 +55,17 @@ pub(super) fn replace(mut rest: &[u8], from: &str, to: &str) -> Vec<u8> {
     [&replaced, rest].concat()
 }
 
+/// The name in an `#include "..."` line, and the rest of the line.
+pub(super) fn included_name(line: &[u8]) -> Option<(&str, &[u8])> {
+    let directive = line.trim_ascii_start().strip_prefix(b"#")?.trim_ascii_start();
+    let quoted = directive.strip_prefix(b"include")?.trim_ascii_start().strip_prefix(b"\"")?;
+    let end = memchr::memchr(b'"', quoted)?;
+    Some((str::from_utf8(&quoted[..end]).ok()?, &quoted[end + 1..]))
+}
+
 /// The names of the files that these bring in with `#include`.
 pub(super) fn included_names(files: &[SourceFile]) -> Vec<OsString> {
-    let named = |line: &[u8]| {
-        let directive = line.trim_ascii_start().strip_prefix(b"#")?.trim_ascii_start();
-        let quoted = str::from_utf8(directive.strip_prefix(b"include")?).ok()?.split('"').nth(1)?;
-        Some(Path::new(quoted).file_name()?.to_owned())
-    };
+    let named = |line| Some(Path::new(included_name(line)?.0).file_name()?.to_owned());
     let lines = files.iter().flat_map(|file| file.bytes.split(|&byte| byte == b'\n'));
     lines.filter_map(named).collect()
 }

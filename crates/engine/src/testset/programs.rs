@@ -130,12 +130,20 @@ pub fn build_all<'p>(
         Jury(&'p Path, Result<Arc<Program>>),
     }
 
-    engine.expect_builds(sources);
+    let prepared = |source: &Source| source.clone().prepare_for(problem, &engine.languages);
+    let prepared =
+        Vec::from_iter(sources.iter().map(|it| prepared(it).unwrap_or_else(|_| it.clone())));
+    let would_gain = engine.expect_builds(&prepared);
     let paths = JuryPrograms::required_paths(problem, tests, needs).into_iter().map(Job::Jury);
     let jobs = Vec::from_iter(sources.iter().map(Job::Submission).chain(paths));
     observe(ProgressEvent::Stage("compiling", jobs.len()));
-    let results = engine.map(&jobs, |worker, job| {
-        let (done, name) = match *job {
+    // The first that wants a precompiled header may make it, while those that do not are compiled.
+    let (mut order, mut later): (Vec<_>, Vec<_>) =
+        (0..jobs.len()).partition(|&index| would_gain.get(index) != Some(&true));
+    order.splice(..0, later.drain(..later.len().min(1)));
+    order.extend(later);
+    let mut results = engine.map(&order, |worker, &index| {
+        let (done, name) = match jobs[index] {
             Job::Submission(source) => {
                 (Done::Submission(worker.build_submission(problem, source)), source.name.clone())
             }
@@ -145,12 +153,13 @@ pub fn build_all<'p>(
             ),
         };
         observe(ProgressEvent::Step(&name));
-        done
+        (index, done)
     });
+    results.sort_by_key(|(index, _)| *index);
 
     let (mut programs, mut jury_errors, mut submissions) = (Vec::new(), Vec::new(), Vec::new());
     let lacks_testlib = |error: &Error| error.remedy == Some(missing_testlib_remedy());
-    for done in results {
+    for (_, done) in results {
         match done {
             Done::Submission(result) => submissions.push(result),
             Done::Jury(path, Ok(program)) => programs.push((path, program)),

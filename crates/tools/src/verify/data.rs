@@ -1,7 +1,6 @@
 //! The tests themselves: whether they are valid, distinct, and the same each time they are made.
 
 use std::collections::HashMap;
-use std::io::Read;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -21,7 +20,10 @@ pub type TestInput<'a> = (&'a Test, HashedFile);
 pub fn prepare_inputs<'a>(verifier: &Verifier<'a>) -> Result<Vec<TestInput<'a>>> {
     let tests = Vec::from_iter(&verifier.problem().tests);
     verifier.run_stage("preparing tests", &tests, |worker, &test| {
-        Ok((test, HashedFile::new(verifier.jury.prepare_input(worker, test)?)?))
+        Ok((
+            test,
+            HashedFile::new(&verifier.engine.cache, verifier.jury.prepare_input(worker, test)?)?,
+        ))
     })
 }
 
@@ -30,7 +32,10 @@ pub fn prepare_answers<'a>(
     inputs: &[TestInput<'a>],
 ) -> Result<Vec<PreparedTest<'a>>> {
     verifier.run_stage("writing answers", inputs, |worker, (test, input)| {
-        let answer = HashedFile::new(verifier.jury.prepare_test(worker, test)?.answer)?;
+        let answer = HashedFile::new(
+            &verifier.engine.cache,
+            verifier.jury.prepare_test(worker, test)?.answer,
+        )?;
         Ok(PreparedTest { test, input: input.clone(), answer })
     })
 }
@@ -60,8 +65,7 @@ pub fn validate<'a>(
 
 /// Names the usual invisible causes, which a validator's message rarely does.
 pub fn invalid_test(name: &str, input: &Path, rejection: &str) -> Finding {
-    let mut start = Vec::new();
-    _ = std::fs::File::open(input).and_then(|file| file.take(4096).read_to_end(&mut start));
+    let start = judge_core::files::head(input, 4096);
     let remedy = match start.as_slice() {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the file is in UTF-16; save it as UTF-8",
         [0xef, 0xbb, 0xbf, ..] => {
@@ -156,7 +160,7 @@ pub fn check_determinism(
                             jury_limits(&problem.limits),
                         )
                         .map_err(|cause| error_on_test(test, cause))?;
-                    Ok(HashedFile::new(second.path().into())?.key == first)
+                    Ok(HashedFile::new(&verifier.engine.cache, second.path().into())?.key == first)
                 },
             )
         },

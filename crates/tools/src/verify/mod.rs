@@ -18,7 +18,7 @@ pub use coverage::{Coverage, TestCoverage, is_catch};
 pub use data::invalid_test;
 use judge_core::error::{Fault, Result};
 use judge_core::finding::{Finding, Severity};
-use judge_core::problem::{Format, Problem, Test};
+use judge_core::problem::{Format, Problem, Solution, Test};
 use judge_engine::grade;
 use judge_engine::program::Engine;
 use judge_engine::result_cache::{ResultCache, Reuse};
@@ -93,6 +93,12 @@ pub fn verify_live(
     let mut verification = Verification::default();
     let _span = info_span!("verify", problem = ?problem.id).entered();
     let reuse = Reuse::from_fresh_flag(options.fresh);
+    if problem.time_limit_rule.is_some() {
+        // Timing would build only the accepted solutions. All at once keep the cores busy, and share
+        // a precompiled header.
+        let runnable = solutions::read(engine, problem, &mut Vec::new())?;
+        build(engine, problem, &runnable, observe, &mut Verification::default())?;
+    }
     if let Some(notices) = verification
         .record_jury_failure(grade::finalize_problem(engine, problem, reuse, observe))?
     {
@@ -242,7 +248,7 @@ fn missing_parts(problem: &Problem) -> Vec<Finding> {
             remedy("write it in statement.md", "add one to the package"),
         ),
         (
-            problem.solutions.iter().any(solutions::must_pass),
+            problem.solutions.iter().any(Solution::must_pass),
             "missing-solution",
             "there is no accepted solution, so nothing shows that the tests can be passed",
             remedy("put one in solutions/accepted/", "add one to the package"),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use judge_core::cache::Key;
+use judge_core::cache::{Cache, Key};
 use judge_core::error::{Error, Result};
 use judge_core::problem::Test;
 use judge_engine::testset::TestFiles;
@@ -16,8 +16,8 @@ pub struct HashedFile {
 }
 
 impl HashedFile {
-    pub fn new(path: PathBuf) -> Result<Self> {
-        let read = Key::from_file(&path).and_then(|key| Ok((key, path.metadata()?.len())));
+    pub fn new(cache: &Cache, path: PathBuf) -> Result<Self> {
+        let read = cache.content_hash(&path).and_then(|key| Ok((key, path.metadata()?.len())));
         let (key, size) = read.map_err(|cause| Error::unreadable(&path, &cause))?;
         Ok(Self { path, key, size })
     }

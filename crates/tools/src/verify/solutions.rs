@@ -33,7 +33,7 @@ pub struct GradedSolution {
 
 impl GradedSolution {
     pub fn is_accepted_as_expected(&self) -> bool {
-        must_pass(&self.solution)
+        self.solution.must_pass()
             && self.judgement.verdict.is_accepted()
             && self.failures().next().is_none()
     }
@@ -50,10 +50,6 @@ impl GradedSolution {
     pub fn failures(&self) -> impl Iterator<Item = &TestResult> {
         self.judgement.tests.iter().filter(|test| !test.verdict.is_accepted())
     }
-}
-
-pub fn must_pass(solution: &Solution) -> bool {
-    solution.expected == Some(Expected::Verdict(Verdict::Ac))
 }
 
 pub fn must_time_out(solution: &Solution) -> bool {
@@ -80,8 +76,8 @@ pub fn read<'a>(
 }
 
 pub fn none_accepted_can_run(problem: &Problem, runnable: &[RunnableSolution]) -> Option<Finding> {
-    let are_all_skipped = problem.solutions.iter().any(must_pass)
-        && !runnable.iter().any(|it| must_pass(it.solution));
+    let are_all_skipped = problem.solutions.iter().any(Solution::must_pass)
+        && !runnable.iter().any(|it| it.solution.must_pass());
     are_all_skipped.then(|| {
         warning(
             "missing-solution",
@@ -134,7 +130,7 @@ pub fn grade(verifier: &Verifier, runnable: &[RunnableSolution]) -> Vec<GradedSo
                             == tests.iter().map(|test| &test.name).filter(covers).count()
                 })
             },
-            |_| must_pass(&graded.solution),
+            |_| graded.solution.must_pass(),
         );
         let is_unfinished = is_unfinished && !graded.source.is_outputs();
         is_unfinished && !(is_slow && is_decided) && !graded.judgement.has_judge_error()
@@ -215,7 +211,7 @@ fn finding(problem: &Problem, graded: &GradedSolution) -> Option<Finding> {
     let (verdict, score) = (judgement.verdict, format!("{}{bound} points", judgement.score));
     let has_score = problem.has_points() && problem.objective.gives_score(verdict);
     let earning = if has_score { format!(", with {score}") } else { String::new() };
-    let is_filed_as_accepted = must_pass(solution) || name.starts_with("accepted/");
+    let is_filed_as_accepted = solution.must_pass() || name.starts_with("accepted/");
     let (accept_it, refile_it) = match problem.format {
         Format::LibraryChecker => ("remove its `expect` in info.toml", "correct info.toml"),
         Format::Tps => ("call it `correct` in solutions.json", "correct solutions.json"),
@@ -257,10 +253,10 @@ fn finding(problem: &Problem, graded: &GradedSolution) -> Option<Finding> {
         }
         Some(test) => {
             let remedy = match verdict {
-                Verdict::Tle if must_pass(solution) => {
+                Verdict::Tle if solution.must_pass() => {
                     "speed it up, or raise the time limit".into()
                 }
-                Verdict::Wa if must_pass(solution) => {
+                Verdict::Wa if solution.must_pass() => {
                     "fix the solution, or else that test's answer".into()
                 }
                 _ => format!("fix the solution, or {otherwise}"),

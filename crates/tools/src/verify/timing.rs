@@ -10,7 +10,7 @@ use judge_core::verdict::Verdict;
 use judge_engine::grade;
 
 use super::findings::warning;
-use super::solutions::{GradedSolution, must_pass, must_time_out};
+use super::solutions::{GradedSolution, must_time_out};
 use super::verifier::Verifier;
 
 /// How many times the limit an accepted solution may run, to learn what limit it needs.
@@ -56,7 +56,7 @@ pub fn measure(verifier: &Verifier, solutions: &[GradedSolution]) -> TimeMargins
             .filter_map(move |graded| slowest_run(verifier, graded, rerun_limit))
     };
     let slowest_accepted =
-        slowest_runs(|graded| must_pass(&graded.solution), limit * RERUN_LIMIT_FACTOR)
+        slowest_runs(|graded| graded.solution.must_pass(), limit * RERUN_LIMIT_FACTOR)
             .filter(|run| !run.was_killed)
             .max_by_key(SlowestRun::base_time);
     let min = slowest_accepted

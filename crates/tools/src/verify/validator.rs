@@ -249,7 +249,7 @@ pub fn check_invalid_inputs(verifier: &Verifier) -> Result<Vec<Finding>> {
     groups.dedup();
     let name = |&group: &usize| problem.groups[group].name.as_str();
     let findings = verifier.run_stage("validating", &problem.invalid_inputs, |worker, path| {
-        let input = HashedFile::new(path.clone())?;
+        let input = HashedFile::new(&verifier.engine.cache, path.clone())?;
         let is_own = |group: &&usize| path.parent().is_some_and(|up| up.ends_with(name(group)));
         let own = groups.iter().find(is_own).map(std::slice::from_ref);
         let mut accepting = Vec::new();

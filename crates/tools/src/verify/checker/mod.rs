@@ -117,8 +117,11 @@ pub fn check_invalid_outputs(verifier: &Verifier) -> Result<Vec<Finding>> {
             let group = problem.tests.last().map_or(0, |test| test.group);
             let test = Test::extra(name.clone(), group, Input::File(listed.input.clone()), answer);
             let case = prepare_test(worker, problem, &test)?;
-            let outcome =
-                verifier.check_file(worker, &case, &HashedFile::new(listed.output.clone())?)?;
+            let outcome = verifier.check_file(
+                worker,
+                &case,
+                &HashedFile::new(&verifier.engine.cache, listed.output.clone())?,
+            )?;
             Ok(match outcome.verdict {
                 Verdict::Je => Some(error(
                     "checker-crashes",

@@ -64,7 +64,7 @@ pub fn prepare_test<'a>(
     let files = JuryPrograms::new(problem, programs).prepare_test(worker, test)?;
     Ok(PreparedTest {
         test,
-        input: HashedFile::new(files.input)?,
-        answer: HashedFile::new(files.answer)?,
+        input: HashedFile::new(&worker.engine.cache, files.input)?,
+        answer: HashedFile::new(&worker.engine.cache, files.answer)?,
     })
 }

@@ -5,6 +5,7 @@ mod class;
 mod compiling;
 mod contest;
 mod explain;
+mod harden;
 mod harness;
 mod judging;
 mod packages;
@@ -22,6 +23,7 @@ fn main() {
     packages::measure(&bench);
     class::measure(&bench);
     explain::measure(&bench);
+    harden::measure(&bench);
     similar::measure(&bench);
     contest::measure(&bench);
     site::measure(&bench);

@@ -17,7 +17,7 @@ const SHORT_LIMIT: &str = "[limits]\ntime = 0.1\n";
 const DIGIT_VALIDATOR: &str = "#include <stdio.h>\nint main(void) { int c = getchar(); return !('1' <= c && c <= '9' && getchar() == 10 && getchar() < 0); }";
 
 #[track_caller]
-fn harden(problem: &Path, flags: &[&str]) -> Finished {
+pub fn harden(problem: &Path, flags: &[&str]) -> Finished {
     search("harden", problem, &problem.join("holes"), flags)
 }
 
@@ -31,7 +31,7 @@ fn mutants(report: &Value) -> Vec<(&Value, &Value)> {
 }
 
 /// "Is the digit below 5?", tested on 1 and 9 alone.
-fn digit_problem(name: &str, source: &str) -> tempfile::TempDir {
+pub fn digit_problem(name: &str, source: &str) -> tempfile::TempDir {
     let tests = "[[group]]\nname = \"secret\"\nfiles = [\"tests/*.in\", \"holes/*.in\"]\n";
     let reference = format!("reference = \"{name}\"\n");
     folder(&[

@@ -6,6 +6,7 @@ mod common;
 
 mod graders;
 mod harden;
+mod schema;
 mod stress;
 mod submissions;
 

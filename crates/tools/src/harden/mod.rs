@@ -1,19 +1,23 @@
 //! Mutation testing: finding the bugs that a problem's tests miss, and inputs that expose them.
 //!
 //! `mutate` makes small changes to the accepted solutions (`target`), and `runner` runs each mutant
-//! on the tests. For those that pass, `survivors` searches for an input that they fail.
+//! on the tests, in the order of `queue`. `screen` spares most of them a build. For those that pass,
+//! `survivors` searches for an input that they fail.
 //! `submissions` adds other people's programs to those.
 //! `unfinished` says what the time or the inputs did not suffice for.
 
 mod mutate;
+mod original;
+mod queue;
 mod result;
 mod runner;
+mod screen;
 mod submissions;
 mod survivors;
 mod target;
 mod unfinished;
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, Once, OnceLock};
 use std::time::Duration;
 
 use judge_core::error::{Error, Result};
@@ -24,18 +28,21 @@ use judge_engine::grade;
 use judge_engine::grade::Reuse;
 use judge_engine::program::{Engine, Source, Worker};
 use judge_engine::testset::Observer;
-use tracing::info_span;
+use tracing::{info, info_span};
 
 pub use self::mutate::{ChangedLine, MutationKind};
+use self::original::Original;
 pub use self::result::{HardenResult, MissingTest, SearchedProgram};
 pub use self::runner::MutantCounts;
-use self::runner::{MutantRunner, Original, Subject, Survivor};
+use self::runner::{MutantRunner, Subject, Survivor};
 pub use self::submissions::SubmissionCounts;
 use self::submissions::{describe_failure, passes_all};
 pub use self::survivors::MIN_INPUTS;
 use self::survivors::{CounterexampleSearch, KillingInput, TrackedSurvivor};
 pub use self::target::{MutationTarget, Targets, load_targets};
 pub use self::unfinished::Unfinished;
+use crate::stress::case::TestCase;
+use crate::stress::counterexample::MIN_SHRINK_TIME;
 use crate::stress::deadline::{Countdown, Deadline};
 use crate::stress::input_stream::InputStream;
 use crate::stress::oracle::Oracle;
@@ -43,9 +50,9 @@ use crate::stress::{input_stream, oracle};
 
 /// Of the time that is left, the share for running mutants on the tests before the search begins.
 const TESTING_SHARE: f64 = 0.65;
-/// The search's share of the remaining time, when only slow mutants are left to test.
-const SEARCH_SHARE: f64 = 0.7;
-const MIN_SHRINK_TIME: Duration = Duration::from_secs(10);
+/// The search's share of the remaining time while mutants are left to test. It gets the larger one
+/// only for survivors that lack inputs.
+const SEARCH_SHARES: [f64; 2] = [0.25, 0.7];
 /// From this many, it is suspect that most submissions fail one input.
 const MIN_SUSPECT_FAILURES: usize = 3;
 
@@ -105,15 +112,12 @@ pub fn harden<'s>(
     let inputs = InputStream::new(&oracle, Vec::new(), commands, &sources, None, seed);
     let cases = engine.try_map(&tests, |worker, test| oracle.prepare_test(worker, test))?;
     cases.iter().try_for_each(|case| inputs.add_to_corpus(case))?;
-    let tight_problems =
-        Vec::from_iter(originals.iter().map(|original| original.with_tight_limits(problem)));
-    let tight_juries =
-        Vec::from_iter(tight_problems.iter().map(|tight| oracle.jury.with_problem(tight)));
-    let runner = MutantRunner::new(&oracle.jury, &tight_juries, &originals, &cases);
+    let runner = MutantRunner::new(&oracle.jury, &originals, &cases);
     let search = CounterexampleSearch { oracle: &oracle, inputs: &inputs, originals: &originals };
 
+    let deadline = Deadline::after(budget);
     let tracked_survivors =
-        run_and_search(engine, &runner, &search, unchanged, Deadline::after(budget), observe)?;
+        run_and_search(engine, &runner, &search, &cases, unchanged, deadline, observe)?;
     let deadline = Deadline::after((budget / 2).max(MIN_SHRINK_TIME));
     let countdown = Countdown::start("shrinking", deadline, observe);
     let mut killing_inputs =
@@ -233,13 +237,15 @@ fn run_and_search(
     engine: &Engine,
     runner: &MutantRunner,
     search: &CounterexampleSearch,
+    tests: &[TestCase],
     unchanged: Vec<Survivor>,
     deadline: Deadline,
     observe: Observer,
 ) -> Result<Vec<TrackedSurvivor>> {
     let countdown = Countdown::start("hardening", deadline, observe);
     let (survivors, mut tracked_survivors) = (Mutex::new(unchanged), Vec::new());
-    let (mut include_slow, mut searched, mut are_inputs_few) = (false, 0, false);
+    let (mut include_slow, mut are_inputs_few, completion) = (false, false, Once::new());
+    info!(mutants = runner.untested(), "started");
     loop {
         work_until(engine, deadline.fraction(TESTING_SHARE), |worker| {
             countdown.update(|| format!("{} to test", text::count(runner.untested(), "mutant")));
@@ -248,17 +254,18 @@ fn run_and_search(
         let new = std::mem::take(&mut *lock(&survivors)).into_iter();
         tracked_survivors.extend(new.map(TrackedSurvivor::new));
         include_slow = runner.has_only_slow_mutants();
-        let search_end = match (include_slow, tracked_survivors.len() > searched) {
-            (false, _) => deadline,
-            (true, true) => deadline.fraction(SEARCH_SHARE),
-            (true, false) => deadline.fraction(0.0),
-        };
-        searched = tracked_survivors.len();
-        work_until(engine, search_end, |worker| {
+        let shares = if runner.untested() > 0 { SEARCH_SHARES } else { [1.0; 2] };
+        let [earliest_end, latest_end] = shares.map(|share| deadline.fraction(share));
+        work_until(engine, latest_end, |worker| {
             countdown.update(|| {
                 format!("{} tried", text::count(search.inputs.generated_count(), "new input"))
             });
-            search.step(worker, &tracked_survivors, are_inputs_few, deadline)
+            let has_more = search.step(worker, &tracked_survivors, are_inputs_few, deadline)?;
+            if unfinished::find(&runner.counts(), &tracked_survivors, search, tests).is_empty() {
+                completion.call_once(|| info!("the search is complete, and goes on while it can"));
+            }
+            let lack_inputs = || tracked_survivors.iter().any(TrackedSurvivor::lacks_inputs);
+            Ok(has_more && (!earliest_end.has_passed() || lack_inputs()))
         })?;
         let mut needs_another_round = runner.untested() > 0;
         let exhausted_after = search.inputs.exhausted_after();

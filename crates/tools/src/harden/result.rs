@@ -4,7 +4,8 @@ use judge_engine::grade::TestResult;
 use judge_engine::program::Source;
 
 use super::mutate::{ChangedLine, MutationKind};
-use super::runner::{MutantCounts, Original, Subject};
+use super::original::Original;
+use super::runner::{MutantCounts, Subject};
 use super::submissions::SubmissionCounts;
 use super::target::MutationTarget;
 use super::unfinished::Unfinished;

@@ -12,7 +12,8 @@ use judge_engine::grade::TestResult;
 use judge_engine::program::{Engine, Worker};
 use tracing::{info, info_span};
 
-use super::runner::{Original, Subject, Survivor};
+use super::original::Original;
+use super::runner::{Subject, Survivor};
 use crate::stress::case::TestCase;
 use crate::stress::counterexample::{Counterexample, CounterexampleShrinker};
 use crate::stress::deadline::{Countdown, Deadline};
@@ -24,7 +25,8 @@ pub const MIN_INPUTS: usize = 100;
 /// Inputs are made in batches, so that a survivor's sandbox is set up once for many runs.
 const BATCH_SIZE: usize = 32;
 const BATCH_TIME: Duration = Duration::from_millis(250);
-/// A slow survivor gets no more of a batch than fits in this time.
+/// A slow survivor gets no more of a batch than fits in this time, unless there is time for all to
+/// get [`MIN_INPUTS`].
 const TIME_PER_SURVIVOR: Duration = Duration::from_millis(80);
 /// A TLE or MLE counts only if the original stays this many times below the limit.
 const LIMIT_MARGIN: u32 = 3;
@@ -42,8 +44,10 @@ pub struct TrackedSurvivor {
     /// It was run on every input that the stream could make.
     pub has_tried_all: bool,
     /// Its runs in the rounds that have ended.
-    pub runs: usize,
+    earlier_runs: usize,
     runs_in_round: AtomicUsize,
+    /// On all its runs.
+    spent: Mutex<Duration>,
 }
 
 impl TrackedSurvivor {
@@ -52,8 +56,9 @@ impl TrackedSurvivor {
             survivor,
             counterexample: OnceLock::new(),
             has_tried_all: false,
-            runs: 0,
+            earlier_runs: 0,
             runs_in_round: 0.into(),
+            spent: Mutex::default(),
         }
     }
 
@@ -61,15 +66,25 @@ impl TrackedSurvivor {
         self.counterexample.get().is_none()
     }
 
+    pub fn runs(&self) -> usize {
+        self.earlier_runs + self.runs_in_round.load(Ordering::Relaxed)
+    }
+
     /// Whether more time could give it the inputs that a complete search needs.
     pub fn lacks_inputs(&self) -> bool {
-        self.is_unproved() && !self.has_tried_all && self.runs < MIN_INPUTS
+        self.is_unproved() && !self.has_tried_all && self.runs() < MIN_INPUTS
+    }
+
+    /// How long the inputs that it lacks would take. Unknown before its first run.
+    fn time_needed(&self) -> Option<Duration> {
+        let runs = self.runs();
+        (*lock(&self.spent) * MIN_INPUTS.saturating_sub(runs) as u32).checked_div(runs as u32)
     }
 
     /// `exhausted_after` is the number of inputs in the round, if the stream ran out.
     pub fn end_round(&mut self, exhausted_after: Option<usize>) {
         let runs = std::mem::take(self.runs_in_round.get_mut());
-        self.runs += runs;
+        self.earlier_runs += runs;
         self.has_tried_all |= exhausted_after == Some(runs);
     }
 }
@@ -138,13 +153,19 @@ impl CounterexampleSearch<'_, '_> {
                 break;
             }
         }
+        let lacking = tracked_survivors.iter().filter(|tracked| tracked.lacks_inputs());
+        let needed: Option<Duration> = lacking.map(TrackedSurvivor::time_needed).sum();
+        let available = deadline.remaining() * worker.engine.worker_count() as u32;
+        let can_complete = needed.is_some_and(|needed| needed < available);
         for (index, tracked) in unproved().take_while(|_| !deadline.has_passed()) {
             let _span = info_span!("survivor", index).entered();
             let started = Instant::now();
             // No input comes twice, so when few are left, each is tried however long it takes.
             let is_scarce = (are_inputs_few && tracked.lacks_inputs()) || batch.len() < BATCH_SIZE;
-            let has_time =
-                || started.elapsed() < TIME_PER_SURVIVOR || (is_scarce && !deadline.has_passed());
+            let has_time = || {
+                let is_needed = is_scarce || (can_complete && tracked.lacks_inputs());
+                started.elapsed() < TIME_PER_SURVIVOR || (is_needed && !deadline.has_passed())
+            };
             for case in batch.iter().take_while(|_| has_time()) {
                 tracked.runs_in_round.fetch_add(1, Ordering::Relaxed);
                 if let Some(result) = self.confirmed_failure(worker, &tracked.survivor, case) {
@@ -153,6 +174,7 @@ impl CounterexampleSearch<'_, '_> {
                     break;
                 }
             }
+            *lock(&tracked.spent) += started.elapsed();
             worker.while_idle(|| ());
         }
         Ok(has_more)

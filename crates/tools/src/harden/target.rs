@@ -6,14 +6,26 @@ use judge_core::error::{Error, Result};
 use judge_core::language::Languages;
 use judge_core::problem::Problem;
 use judge_core::text;
-use judge_engine::lexer::Syntax;
+use judge_engine::lexer::{Syntax, tokenize};
 use judge_engine::program::Source;
 
-use super::mutate::{self, ChangedLine, Mutation};
+use super::mutate::{self, ChangedLine, Mutation, Schema};
 use crate::stress::oracle;
 
 const MAX_SOLUTIONS: usize = 6;
 const MAX_SOLUTION_BYTES: usize = 256 << 10;
+/// With one of these, a mutant may fail in a schema and pass in its own build: it reads the clock,
+/// or has undefined behaviour that nothing checks.
+const BUILD_DEPENDENT_WORDS: [&str; 8] = [
+    "clock",
+    "clock_gettime",
+    "gettimeofday",
+    "chrono",
+    "__rdtsc",
+    "Instant",
+    "SystemTime",
+    "unsafe",
+];
 
 /// A solution that can be mutated.
 pub struct MutationTarget {
@@ -43,16 +55,38 @@ impl MutationTarget {
     }
 
     pub(super) fn changed_lines(&self, mutation: &Mutation) -> Vec<ChangedLine> {
-        mutate::changed_lines(self.source.entry_text(), &self.mutant_bytes(mutation))
+        mutate::changed_lines(self.source.entry_text(), &self.encode(&mutation.apply(&self.text)))
     }
 
     pub(super) fn mutant(&self, mutation: &Mutation) -> Source {
-        self.source.with_entry_text(self.mutant_bytes(mutation))
+        self.with_text(&mutation.apply(&self.text))
     }
 
-    fn mutant_bytes(&self, mutation: &Mutation) -> Vec<u8> {
-        let text = mutation.apply(&self.text);
-        if self.is_utf8 { text.into_bytes() } else { text.chars().map(|byte| byte as u8).collect() }
+    pub(super) fn is_cpp(&self) -> bool {
+        self.source.language.extensions.iter().any(|extension| extension == "cpp")
+    }
+
+    /// Whether its mutants may first be run from a schema. The other languages build quickly or
+    /// start slowly, so they would gain little.
+    pub(super) fn can_be_screened(&self) -> bool {
+        let depends_on_build = |(_, bytes, _): (&str, &[u8], bool)| {
+            let text = String::from_utf8_lossy(bytes);
+            tokenize(&text, self.syntax).any(|token| BUILD_DEPENDENT_WORDS.contains(&token.text))
+        };
+        (self.is_cpp() || self.syntax == Syntax::Rust) && !self.source.files().any(depends_on_build)
+    }
+
+    pub(super) fn schema<'s>(&'s self, mutations: &'s [(usize, Mutation)]) -> Option<Schema<'s>> {
+        Schema::new(&self.text, self.syntax, mutations)
+    }
+
+    /// The solution with a changed text of its main file.
+    pub(super) fn with_text(&self, text: &str) -> Source {
+        self.source.with_entry_text(self.encode(text))
+    }
+
+    fn encode(&self, text: &str) -> Vec<u8> {
+        if self.is_utf8 { text.into() } else { text.chars().map(|byte| byte as u8).collect() }
     }
 }
 

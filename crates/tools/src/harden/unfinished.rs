@@ -47,9 +47,9 @@ pub fn find(
     // An input may come again in a later round, and counts once.
     let made = search.inputs.generated_count();
     let (tried_all, others): (Vec<_>, Vec<_>) = (tracked_survivors.iter())
-        .filter(|tracked| tracked.is_unproved() && tracked.runs.min(made) < MIN_INPUTS)
+        .filter(|tracked| tracked.is_unproved() && tracked.runs().min(made) < MIN_INPUTS)
         .partition(|tracked| tracked.has_tried_all);
-    if let Some(fewest) = others.iter().map(|tracked| tracked.runs.min(made)).min() {
+    if let Some(fewest) = others.iter().map(|tracked| tracked.runs().min(made)).min() {
         unfinished.push(Unfinished::FewRuns { survivors: others.len(), fewest });
     }
     let are_all_inputs = made > 0

@@ -1,6 +1,7 @@
 //! An input that a program fails, and shrinking it while it stays valid and fails the same way.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use judge_core::error::Result;
 use judge_core::verdict::Verdict;
@@ -16,6 +17,7 @@ use super::input_stream::InputStream;
 use super::oracle::{CandidateInput, Oracle};
 use super::shrink::{ShrinkStep, complexity, shrink};
 
+pub const MIN_SHRINK_TIME: Duration = Duration::from_secs(10);
 /// A failure may be rare at a small size, so each size gets this many seeds.
 const SEEDS_PER_SIZE: usize = 4;
 

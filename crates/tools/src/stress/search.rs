@@ -14,15 +14,13 @@ use judge_engine::testset::{Observer, ProgressEvent};
 use tracing::{debug, info, info_span};
 
 use super::case::TestCase;
-use super::counterexample::{Counterexample, CounterexampleShrinker};
+use super::counterexample::{Counterexample, CounterexampleShrinker, MIN_SHRINK_TIME};
 use super::deadline::{Countdown, Deadline};
 use super::generator::GeneratorCommand;
 use super::input_stream::{InputStream, Next};
 use super::oracle::Oracle;
 use super::sanitizer::Diagnosis;
 use super::{input_stream, oracle, sanitizer};
-
-const MIN_SHRINK_TIME: Duration = Duration::from_secs(10);
 
 pub struct StressOptions {
     pub source: Source,

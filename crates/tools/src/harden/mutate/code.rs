@@ -24,12 +24,11 @@ pub struct Code<'s> {
 
 impl<'s> Code<'s> {
     pub fn new(source: &'s str, syntax: Syntax) -> Self {
-        let mut code = Self {
-            source,
-            syntax,
-            tokens: tokenize_without_imports(source, syntax),
-            angles: HashSet::new(),
-        };
+        Self::from_tokens(source, syntax, tokenize_without_imports(source, syntax))
+    }
+
+    pub fn from_tokens(source: &'s str, syntax: Syntax, tokens: Vec<Token<'s>>) -> Self {
+        let mut code = Self { source, syntax, tokens, angles: HashSet::new() };
         if syntax != Syntax::Python {
             let pairs =
                 (0..code.tokens.len()).filter_map(|open| Some([open, code.closing_angle(open)?]));

@@ -2,6 +2,7 @@
 
 mod code;
 mod edit;
+mod schema;
 mod statements;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use serde::Serialize;
 
 use self::code::Code;
 use self::edit::Edit;
+pub use self::schema::{MUTANT_VARIABLE, Schema};
 
 const MAX_LINE_WIDTH: usize = 400;
 

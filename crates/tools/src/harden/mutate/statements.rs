@@ -51,7 +51,7 @@ fn by_semicolons(code: &Code) -> Vec<Edit> {
 }
 
 /// Whether the tokens do something, and declare nothing.
-fn is_action(code: &Code, tokens: Range<usize>) -> bool {
+pub fn is_action(code: &Code, tokens: Range<usize>) -> bool {
     let first = tokens.start;
     if ["return", "break", "continue", "throw"].contains(&code.text(first)) {
         return true;

@@ -6,11 +6,11 @@ use clap::Args;
 use judge_core::error::{Error, Result};
 use judge_core::language::Language;
 use judge_core::text;
-use judge_engine::program::{Engine, Worker};
+use judge_engine::program::{Engine, Spread, Worker};
 use judge_engine::testset::ProgressEvent;
 use judge_engine::toolchain::Toolchain;
 use judge_sandbox::Tier;
-use judge_tools::report::doctor::{Check, DoctorReport, Status};
+use judge_tools::report::doctor::{Check, DoctorReport, Status, Timing};
 use judge_tools::report::json::SCHEMA;
 use judge_tools::report::progress::ProgressBar;
 
@@ -40,6 +40,7 @@ impl DoctorArgs {
                 Vec::new()
             }
         };
+        let timing = engine.as_ref().ok().map(measure_timing);
         let tiers =
             [Tier::Namespaces, Tier::Landlock].map(|candidate| try_tier(candidate, tier)).into();
         let report = DoctorReport {
@@ -48,6 +49,7 @@ impl DoctorArgs {
             tiers,
             open: tier.map(known_gaps).unwrap_or_default(),
             machine,
+            timing,
             languages,
         };
         if json {
@@ -121,6 +123,18 @@ fn resources(engine: &Engine) -> Vec<Check> {
         ));
     }
     checks
+}
+
+fn measure_timing(engine: &Engine) -> Timing {
+    let progress = ProgressBar::new();
+    progress.observe(ProgressEvent::Stage("timing a program", 1));
+    match Spread::measure(engine) {
+        Ok(spread) => Timing::new(spread, engine.worker_count()),
+        Err(error) => {
+            let error = Error { message: format!("not measured: {}", error.message), ..error };
+            Timing { check: failed("spread", Status::Missing, &error), spread: None }
+        }
+    }
 }
 
 fn try_languages(engine: &Engine) -> Vec<Check> {

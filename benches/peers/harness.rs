@@ -61,15 +61,26 @@ impl Bench {
     }
 }
 
-/// A peer on PATH. A missing one is reported as skipped.
+/// A peer that `JUDGE_BENCH_NAME` names, or else on PATH. A missing one is reported as skipped.
 pub fn peer(name: &str) -> Option<PathBuf> {
+    let variable = format!("JUDGE_BENCH_{}", name.to_uppercase());
+    if let Some(path) = env::var_os(&variable) {
+        return Some(std::path::absolute(path).unwrap());
+    }
     let found = env::split_paths(&env::var_os("PATH")?)
         .map(|folder| folder.join(name))
         .find(|path| path.is_file());
     if found.is_none() {
-        println!("  skipped: {name} is not on PATH");
+        println!("  skipped: {name} is not on PATH, and {variable} is not set");
     }
     found
+}
+
+/// Compiled as the judge compiles it.
+pub fn compile(bench: &Bench, name: &str, source: &str) -> PathBuf {
+    let file = bench.write(&format!("{name}.c"), source);
+    time(bench.command("gcc").args(["-O2", "-static", "-o", name]).arg(file), 0);
+    bench.path(name)
 }
 
 /// Seconds from start to exit. A command that exits with another code than `code` has not done the work.
@@ -106,6 +117,11 @@ pub fn show_time(label: &str, seconds: f64) {
         ..1.0 => println!("  {label:<44} {:>9.2} ms", seconds * 1e3),
         _ => println!("  {label:<44} {seconds:>9.2} s"),
     }
+}
+
+/// A figure that has no target, such as a peer's.
+pub fn show_figure(label: &str, value: f64, unit: &str) {
+    println!("  {label:<44} {value:>9.3} {unit}");
 }
 
 pub fn show_result(label: &str, value: f64, unit: &str, target: Target) {

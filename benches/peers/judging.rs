@@ -9,7 +9,8 @@ use std::time::Instant;
 use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
 
 use crate::harness::Target::{AtLeast, AtMost};
-use crate::harness::{Bench, medians, peer, show_result, show_time, time};
+use crate::harness::{Bench, compile, medians, peer, show_figure, show_result, show_time, time};
+use crate::isolate::Isolate;
 
 const DOUBLE: &str = r#"#include <stdio.h>
 int main(void) { int n; if (scanf("%d", &n) == 1) printf("%d\n", 2 * n); }
@@ -100,13 +101,6 @@ fn judging(
     move || time(&mut command, 0)
 }
 
-/// Compiled as the judge compiles it.
-fn compile(bench: &Bench, name: &str, source: &str) -> PathBuf {
-    let file = bench.write(&format!("{name}.c"), source);
-    time(bench.command("gcc").args(["-O2", "-static", "-o", name]).arg(file), 0);
-    bench.path(name)
-}
-
 /// Runs `work` on a thread pinned to one core, which its children inherit.
 /// Bare processes are often faster that way.
 fn pinned(work: impl FnOnce() -> f64 + Send) -> f64 {
@@ -163,16 +157,18 @@ fn per_test_elsewhere(bench: &Bench) {
             spawns(&[&[bwrap.as_path()], &flags[..], &[&program]].concat(), &input, 200),
         );
     }
-    if let Some(isolate) = peer("isolate") {
-        let made = bench.command(&isolate).args(["--box-id=99", "--init"]).output().unwrap().stdout;
-        fs::copy(&program, Path::new(String::from_utf8(made).unwrap().trim()).join("box/double"))
-            .unwrap();
-        let flags = ["--box-id=99", "--silent", "--run", "--", "double"].map(Path::new);
-        show_time(
-            "isolate, without comparing",
-            spawns(&[&[isolate.as_path()], &flags[..]].concat(), &input, 200),
+    if let Some(isolate) = Isolate::boxes(bench, &program, 1).first() {
+        let line = isolate.run_line();
+        let line = Vec::from_iter(line.iter().map(PathBuf::as_path));
+        let (bare, boxed) = (|| spawns(&[&program], &input, 500), || spawns(&line, &input, 100));
+        let [free, fixed, boxed_free, boxed_fixed] = medians(
+            5,
+            [&mut || bare(), &mut || pinned(bare), &mut || boxed(), &mut || pinned(boxed)],
         );
-        time(bench.command(&isolate).args(["--box-id=99", "--cleanup"]), 0);
+        let (bare, boxed) = (free.min(fixed), boxed_free.min(boxed_fixed));
+        show_time("bare spawn, pinned if that is faster", bare);
+        show_time("isolate likewise, without comparing", boxed);
+        show_figure("isolate against the bare spawn", boxed / bare, "x");
     }
     if let Some(verifyproblem) = peer("verifyproblem") {
         let run = |tests| {

@@ -7,11 +7,13 @@ mod contest;
 mod explain;
 mod harden;
 mod harness;
+mod isolate;
 mod judging;
 mod packages;
 mod server;
 mod similar;
 mod site;
+mod spread;
 mod verify;
 mod workers;
 
@@ -19,6 +21,7 @@ fn main() {
     let bench = harness::Bench::new();
     judging::measure(&bench);
     compiling::measure(&bench);
+    spread::measure(&bench);
     verify::measure(&bench);
     packages::measure(&bench);
     class::measure(&bench);

@@ -52,12 +52,20 @@ fn every_built_in_language_works_in_both_tiers() {
         let languages = report["languages"].as_array().unwrap();
         assert_eq!((languages.len(), &report["sandbox"]), (15, &tier.into()));
         assert!(languages.iter().all(|language| language["status"] == "ok"), "{report}");
+        // How wide the spread is depends on the machine's load.
+        for phase in ["idle", "busy"] {
+            let spread = &report["timing"]["spread"];
+            assert!(spread[phase]["runs"].as_u64() >= Some(3), "{report}");
+            assert!(spread[phase]["fastest_ms"].as_f64() > Some(0.0), "{report}");
+            assert!(spread[format!("{phase}_percent")].is_u64(), "{report}");
+        }
     }
 }
 
 #[test]
 fn doctor_gives_the_remedy_for_a_missing_language() {
     let finished = exits(0, judge_in(&workspace(&[]), "doctor").env("PATH", "/nonexistent"));
+    assert_contains(&finished.stdout, &["missing spread      not measured: C needs `gcc`"]);
     // The sections before this one describe the machine.
     assert_snapshot!(finished.stdout.split_once("\nLanguages\n").unwrap().1);
 }

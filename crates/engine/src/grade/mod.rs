@@ -38,7 +38,7 @@ pub use own_input::{OWN_INPUT, require_own_input, run_on_input};
 pub use passes::{run_test, run_test_with_excerpts};
 pub use play::{Player, play, require_playable};
 pub use result::{GroupResult, KeptOutput, TestResult};
-pub use rules::test_score;
+pub use rules::{TIME_MARGIN_PERCENT, test_score};
 pub use solutions::{skip_reason, solution_source, unmet_expectation};
 pub use submissions::{grade, grade_on_worker};
 pub use transcript::{Speaker, Transcript, TranscriptLine};

@@ -87,8 +87,10 @@ impl From<Error> for Decision {
 }
 
 /// A solution runs this far past the time limit, to tell a near miss from a clear one.
+pub const TIME_MARGIN_PERCENT: u32 = 25;
+
 fn cpu_kill_time(limits: &Limits) -> Duration {
-    limits.time + limits.time / 4 + Duration::from_millis(10)
+    limits.time + limits.time * TIME_MARGIN_PERCENT / 100 + Duration::from_millis(10)
 }
 
 /// Where the sandbox stops a solution.

@@ -27,6 +27,7 @@ mod secrets;
 mod self_test;
 mod source;
 mod source_file;
+mod spread;
 mod step;
 mod workdir;
 
@@ -47,5 +48,6 @@ pub use outputs::PairedOutputs;
 pub use portable::PortableSource;
 pub use precompiled::Recipe;
 pub use source::Source;
+pub use spread::{RunTimes, SPREAD_PROGRAM, Spread};
 pub(crate) use step::Step;
 pub(crate) use workdir::WorkdirFiles;

@@ -51,10 +51,11 @@ impl Server {
 
     /// With that of the children that it has waited for.
     pub fn cpu_seconds(&self) -> f64 {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.0.id())).unwrap();
-        let times = between(&stat, ") ", "\n").split(' ').skip(11).take(4);
-        times.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>()
-            / rustix::param::clock_ticks_per_second() as f64
+        cpu_seconds(self.process.0.id()).iter().sum()
+    }
+
+    pub fn own_cpu_seconds(&self) -> f64 {
+        cpu_seconds(self.process.0.id())[0]
     }
 
     pub fn peak_mebibytes(&self) -> f64 {
@@ -70,6 +71,15 @@ impl Server {
             std::fs::read_to_string(format!("/proc/{}/status", self.process.0.id())).unwrap();
         between(&status, field, "kB").trim().parse::<f64>().unwrap() / 1024.0
     }
+}
+
+/// A process's own, and that of the children that it has waited for.
+pub fn cpu_seconds(process: u32) -> [f64; 2] {
+    let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap();
+    let ticks = between(&stat, ") ", "\n").split(' ').skip(11).take(4);
+    let ticks = Vec::from_iter(ticks.map(|ticks| ticks.parse::<f64>().unwrap()));
+    [ticks[0] + ticks[1], ticks[2] + ticks[3]]
+        .map(|sum| sum / rustix::param::clock_ticks_per_second() as f64)
 }
 
 impl Drop for Process {

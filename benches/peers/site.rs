@@ -104,13 +104,13 @@ fn measure_memory(bench: &Bench) {
             (0..CLIENTS).for_each(|_| _ = scope.spawn(|| server.session_cookie("busy")))
         });
     };
-    server.read(&format!("{LIVE}/scoreboard"));
+    let board = format!("{LIVE}/scoreboard");
+    server.read(&board);
     log_in_at_once();
     let ((cookie, csrf), end) = (server.log_in("busy"), Instant::now() + LOAD);
     std::thread::scope(|scope| {
         scope.spawn(|| server.submit_until(LIVE, PROBLEMS, &cookie, &csrf, end));
-        (0..CLIENTS)
-            .for_each(|_| _ = scope.spawn(|| server.read_board_until(LIVE, USERS, &cookie, end)));
+        (0..CLIENTS).for_each(|_| _ = scope.spawn(|| server.read_until(&board, &cookie, end)));
     });
     let target = Target::AtMost(300.0);
     show_result("peak memory, with one contest live", server.peak_mebibytes(), "MiB", target);

@@ -2,160 +2,29 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use judge_contest::clics::events::Cursor;
-use judge_contest::clics::{ClicsObjects, Endpoint, EventFeed, scoreboard};
-use judge_contest::records::{ContestProblem, Role};
-use judge_contest::settings::config_file_name;
+use judge_contest::clock;
+use judge_contest::records::ContestProblem;
 use judge_contest::visibility::{ContestView, Viewer};
-use judge_contest::{clics, clock};
 use judge_core::error::{Context, Error, Result};
 use judge_core::problem::Format;
 use judge_core::staging::StagedFolder;
 use judge_core::text;
-use judge_core::units::Score;
 use judge_formats::export;
-use judge_formats::export::{ExportPlan, FileTree, KattisVersion};
+use judge_formats::export::{ExportPlan, FileMode, FileTree, KattisVersion, PackageWriter};
 use judge_server::config::ContestConfig;
 use judge_server::db::Snapshot;
 use judge_server::problems::Manifest;
 use judge_server::{config, db};
 use judge_tools::report::json::SCHEMA;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::problem::write_problem;
+use super::records;
 use crate::exit::Exit;
 use crate::options::{EngineFlags, Environment};
 use crate::{output, stored_contest};
-
-const CHUNK: usize = 1 << 20;
-
-/// A package being written. Its files wait on disk, since a contest's runs can be very many.
-struct PackageWriter {
-    scratch: StagedFolder,
-    tree: FileTree,
-    files: usize,
-    notices: Vec<String>,
-}
-
-impl PackageWriter {
-    /// Where to write the next file. The ending makes the exporter of problems write a zip.
-    fn temporary_path(&mut self) -> PathBuf {
-        self.files += 1;
-        self.scratch.path().join(format!("{}.zip", self.files))
-    }
-
-    fn add(&mut self, name: &str, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<()> {
-        let path = self.temporary_path();
-        self.tree.add_file(name, &path);
-        let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
-            parts.into_iter().try_for_each(|part| file.write_all(part.as_ref()))?;
-            file.flush()
-        });
-        written.context("write a temporary file")
-    }
-
-    fn add_object(&mut self, stem: &str, object: Value) -> Result<()> {
-        self.add(&format!("{stem}.json"), [format!("{object:#}\n")])
-    }
-
-    /// With an object on each line.
-    fn add_list(
-        &mut self,
-        endpoint: Endpoint,
-        objects: impl IntoIterator<Item = Value>,
-    ) -> Result<()> {
-        let commas = std::iter::once("").chain(std::iter::repeat(","));
-        let lines = commas.zip(objects).map(|(comma, object)| format!("{comma}\n{object}"));
-        let parts = ["[".into()].into_iter().chain(lines).chain(["\n]\n".into()]);
-        self.add(&format!("{}.json", endpoint.name()), parts)
-    }
-
-    /// Writes everything that the API shows an admin. `zips` are the problems' packages, by id.
-    fn add_records(
-        &mut self,
-        snapshot: &Snapshot,
-        view: ContestView,
-        zips: &BTreeMap<String, String>,
-    ) -> Result<()> {
-        let (api, state) = (ClicsObjects { view }, &snapshot.state);
-        let admin = state.accounts.values().find(|account| account.role == Role::Admin);
-        self.add_object("api", clics::api_information())?;
-        self.add_object("contest", api.contest())?;
-        self.add_object("state", api.state())?;
-        self.add_object(
-            "scoreboard",
-            scoreboard::with_rows(scoreboard::header(view), &view.standings()),
-        )?;
-        for endpoint in Endpoint::collections() {
-            if endpoint.is_per_submission() {
-                self.add_list(
-                    endpoint,
-                    view.scored_submissions(0)
-                        .flat_map(|item| api.submission_objects(item, endpoint)),
-                )?;
-                continue;
-            }
-            let mut objects = api.list(endpoint, admin);
-            for problem in objects.iter_mut().filter(|_| endpoint == Endpoint::Problems) {
-                let id = problem["id"].as_str().unwrap_or_default();
-                if let Some(zip) = zips.get(id) {
-                    problem["package"] = clics::file_reference(zip.clone(), &format!("{id}.zip"));
-                }
-            }
-            self.add_list(endpoint, objects)?;
-        }
-        for submission in view.scored_submissions(0) {
-            let name = format!("submissions/{}/{}", submission.id, clics::FILES_ZIP_NAME);
-            self.add(&name, [clics::zip_files(&snapshot.sources(submission.id)?)?])?;
-        }
-
-        self.notices.extend(icpc_tools_notices(api));
-
-        let (mut events, mut log) = (EventFeed::default(), Vec::new());
-        loop {
-            let (entries, has_caught_up) = events.step(state, view.now());
-            log.extend(entries);
-            if has_caught_up {
-                break;
-            }
-        }
-        let mut cursor = Cursor::default();
-        let chunks = std::iter::repeat_with(|| cursor.read(&log, admin, CHUNK));
-        self.add(clics::EVENT_FEED_FILE_NAME, chunks.take_while(|chunk| !chunk.is_empty()))
-    }
-}
-
-/// Where ICPC Tools would give a team a lower score than we do.
-fn icpc_tools_notices(api: ClicsObjects) -> Vec<String> {
-    let (view, mut notices) = (api.view, Vec::new());
-    if !view.presentation().partial_as_accepted
-        && view.scored_submissions(0).any(|submission| api.is_scored_rejection(submission))
-    {
-        let file = config_file_name(view.assignment());
-        notices.push(format!("ICPC Tools will count this contest's partial scores as 0; for them, set `partial_as_accepted = true` in {file}, start the server once, and export again"));
-    }
-    let mut best = BTreeMap::<_, Score>::new();
-    for submission in view.scored_submissions(0) {
-        let score = best.entry((&submission.account, &submission.problem)).or_default();
-        *score =
-            view.result(submission).map_or(*score, |it| view.points(submission, it).max(*score));
-    }
-    let standings = view.standings();
-    let joined = standings.rows.iter().filter(|row| {
-        let mut cells = standings.problems.iter().zip(&row.cells);
-        cells.any(|(problem, cell)| {
-            best.get(&(&row.team.id, &problem.id)).is_some_and(|best| cell.score > *best)
-        })
-    });
-    let names = text::list_first(joined.map(|row| &row.team.name), 5, 60);
-    if !names.is_empty() {
-        notices.push(format!("ICPC Tools do not join subtasks from several submissions, and will give a lower score to: {names}"));
-    }
-    notices
-}
 
 pub struct ContestExport {
     pub source: PathBuf,
@@ -178,34 +47,29 @@ impl ContestExport {
         export::check_destination(&self.out)?;
         let snapshot = Snapshot::load_contest(&path, self.contest.as_deref().or(id.as_deref()))?;
         let view = ContestView::new(&snapshot.state, Viewer::Jury, clock::now());
-        let scratch =
-            StagedFolder::new_in(&std::env::temp_dir()).context("make a temporary folder")?;
-        let mut package =
-            PackageWriter { scratch, tree: FileTree::default(), files: 0, notices: Vec::new() };
+        let (mut package, mut notices) = (PackageWriter::create(&self.out)?, Vec::new());
         if view.clock().finalized.is_none() {
-            package.notices.push("the results are not final, and resolvers want them to be: finalise them on the jury's page".into());
+            notices.push("the results are not final, and resolvers want them to be: finalise them on the jury's page".into());
         }
         if view.is_frozen() {
-            package
-                .notices
-                .push("the board is frozen, and the package has the frozen results".into());
+            notices.push("the board is frozen, and the package has the frozen results".into());
         }
         if view.clock().window.is_some() {
-            package.notices.push("each team had its own clock, which CLICS cannot say: other tools must rank by each submission's contest_time, not by its time".into());
+            notices.push("each team had its own clock, which CLICS cannot say: other tools must rank by each submission's contest_time, not by its time".into());
         }
         if view.rules().lower_is_better {
-            package.notices.push("lower scores are better here, which CLICS cannot say: other tools must take the ranks from scoreboard.json".into());
+            notices.push("lower scores are better here, which CLICS cannot say: other tools must take the ranks from scoreboard.json".into());
         }
-        let zips = self.add_problems(&mut package, &snapshot);
-        package.add_records(&snapshot, view, &zips)?;
-        package.tree.write(&self.out)?;
+        let zips = self.add_problems(&mut package, &snapshot, &mut notices)?;
+        notices.extend(records::write(&mut package, &snapshot, view, &zips)?);
+        package.finish()?;
 
-        output::warn_all(&package.notices);
+        output::warn_all(&notices);
         if json {
             output::print_json(&json!({
                 "schema": SCHEMA, "contest": view.id(), "format": "clics",
-                "path": self.out.to_string_lossy(), "warnings": package.notices,
-                "notices": package.notices,
+                "path": self.out.to_string_lossy(), "warnings": notices,
+                "notices": notices,
             }))?;
         } else {
             output::print(&format!(
@@ -242,21 +106,26 @@ impl ContestExport {
         &self,
         package: &mut PackageWriter,
         snapshot: &Snapshot,
-    ) -> BTreeMap<String, String> {
+        notices: &mut Vec<String>,
+    ) -> Result<BTreeMap<String, String>> {
+        let scratch =
+            StagedFolder::new_in(&std::env::temp_dir()).context("make a temporary folder")?;
         let mut zips = BTreeMap::new();
-        for ContestProblem { id, .. } in &snapshot.state.contest.problems {
-            let zip = package.temporary_path();
+        for (ContestProblem { id, .. }, number) in snapshot.state.contest.problems.iter().zip(1..) {
+            let zip = scratch.path().join(format!("{number}.zip"));
             match self.export_problem(id, snapshot, &zip) {
-                Ok(notices) => {
+                Ok(own) => {
                     let name = format!("problems/{id}/{id}.zip");
-                    package.tree.add_file(&name, &zip);
-                    package.notices.extend(notices.iter().map(|notice| format!("{id}: {notice}")));
+                    let mut file = File::open(&zip).context("read a temporary file")?;
+                    let size = file.metadata().context("read a temporary file")?.len();
+                    package.add_from(&name, FileMode::Ordinary, size, &mut file)?;
+                    notices.extend(own.iter().map(|notice| format!("{id}: {notice}")));
                     zips.insert(id.clone(), name);
                 }
-                Err(error) => package.notices.push(format!("left out {id}: {}", error.message)),
+                Err(error) => notices.push(format!("left out {id}: {}", error.message)),
             }
         }
-        zips
+        Ok(zips)
     }
 
     /// As a Kattis package, in the oldest version that can hold it, or else as it is. Returns notices.

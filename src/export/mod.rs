@@ -2,6 +2,7 @@
 
 mod contest;
 mod problem;
+mod records;
 
 use std::path::PathBuf;
 

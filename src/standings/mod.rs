@@ -56,7 +56,7 @@ impl StandingsArgs {
             table = of_group(&table, wanted)?;
         }
         table.rules.check_problems(&table.problems)?;
-        let cells = table.rows.iter().flat_map(|row| &row.cells);
+        let cells = table.rows.iter().flat_map(|row| &*row.cells);
         let pending: usize = cells.map(|cell| cell.pending as usize).sum();
         // The CSV does not show them.
         if pending > 0 && (!self.public || self.csv.is_some()) {
@@ -164,7 +164,7 @@ fn of_group(table: &Standings, wanted: &str) -> Result<Standings> {
 fn to_json(table: &Standings, notices: &[String]) -> serde_json::Value {
     let rows = table.rows.iter().map(|row| {
         let total = row.total(table.rules);
-        let cells = table.problems.iter().zip(&row.cells).enumerate().map(|(column, (problem, cell))| {
+        let cells = table.problems.iter().zip(&*row.cells).enumerate().map(|(column, (problem, cell))| {
             let mut object = json!({
                 "problem": problem.id, "label": problem.label, "judged": cell.judged, "pending": cell.pending,
                 "solved": cell.solve_minute.is_some(), "minute": cell.solve_minute, "first": cell.is_first_to_solve, 

@@ -94,3 +94,24 @@ pub fn finals() -> TempDir {
     let teams = Vec::from_iter(teams.iter().map(|(id, name)| (&**id, &**name)));
     past_contest("name = 'World Finals'", 20, &teams, &attempts)
 }
+
+/// 620 teams, which is enough for pages. Team `tN` has rank N, up to 249, and Ada has rank 250. The last
+/// team has a frozen solve of both problems. All but the first 50 are in the group `Open`.
+pub fn open_round() -> TempDir {
+    let name = |number| if number % 200 == 7 { "Łódź Straße" } else { "Team" };
+    let teams =
+        (1..=618).map(|number| (format!("t{number}"), format!("{} {number}", name(number))));
+    let teams = Vec::from_iter(teams);
+    let teams = Vec::from_iter(teams.iter().map(|(id, name)| (&**id, &**name)));
+    let mut attempts = vec![("t618", 0, 250, "AC", 100.0), ("t618", 1, 251, "AC", 100.0)];
+    for (id, rank) in teams[..249].iter().map(|team| team.0).chain(["ada"]).zip(1..) {
+        // The penalty is the rank.
+        attempts.extend((rank > 200).then_some([(id, 0, 0, "WA", 0.0); 2]).into_iter().flatten());
+        attempts.push((id, 0, if rank > 200 { rank - 40 } else { rank }, "AC", 100.0));
+    }
+    let folder = past_contest("name = 'Open round'", 2, &teams, &attempts);
+    let sql = "UPDATE users SET details = json_set(details, '$.groups', json_array('Open'))
+               WHERE id GLOB 't[0-9]*' AND substr(id, 2) + 0 > 50";
+    rusqlite::Connection::open(data(&folder).join("contest.db")).unwrap().execute(sql, []).unwrap();
+    folder
+}

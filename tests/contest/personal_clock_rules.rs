@@ -8,7 +8,7 @@ use judge_contest::error::Result;
 use judge_contest::records::{Account, Role, TeamDetails};
 use judge_contest::standings::Standings;
 use judge_contest::state::Change;
-use judge_contest::visibility::{ContestView, Viewer};
+use judge_contest::visibility::{ContestView, LiveStandings, Viewer};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -219,6 +219,8 @@ proptest! {
         let own_end = |started: Option<i64>, end: i64, extra: i64| {
             started.filter(|_| has_window).map_or(end, |start| end.min(start + 100)) + extra
         };
+        let mut kept = [Viewer::Scoreboard, Viewer::Team("ada"), Viewer::Team("bob")]
+            .map(|viewer| (viewer, LiveStandings::default()));
         for (step, index, wait, minutes) in steps {
             now += wait;
             let team = ["ada", "bob"][index];
@@ -248,6 +250,11 @@ proptest! {
             }
             let is_over = now >= end.max(ends[0]).max(ends[1]);
             prop_assert_eq!(contest.view(Viewer::Public, now).phase() == Phase::Ended, is_over);
+            for (viewer, live) in &mut kept {
+                let view = contest.view(*viewer, now);
+                while !live.step(view) {}
+                prop_assert_eq!(live.standings(), view.own_standings());
+            }
         }
         let (feed, later) = (contest.exported(now), now + 10_000);
         prop_assert_eq!(rows(feed.standings(false)), contest.board(Viewer::Jury, later));

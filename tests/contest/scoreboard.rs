@@ -1,8 +1,8 @@
 //! What the scoreboard's rows and downloads say.
 
 use crate::common::{self, have};
-use crate::past_contest::past_contest;
-use crate::server::{Client, Server, between, data, serve};
+use crate::past_contest::{open_round, past_contest};
+use crate::server::{Client, Server, between, data, eventually, serve};
 
 /// The text of a team's row, with `|` after each cell.
 pub fn row_in(page: &str, team: &str) -> String {
@@ -110,4 +110,57 @@ fn the_resolver_has_no_steps_while_a_submission_is_unjudged() {
     let jo = server.client("jo");
     assert_eq!(jo.verdict("/submissions/2"), "✓ Accepted");
     assert!(jo.page("/jury/resolver").contains("Rank 1: Bob"));
+}
+
+#[test]
+fn a_long_board_has_pages_and_every_team_can_be_found() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let folder = open_round();
+    let server = Server::start(&mut serve(folder.path()));
+    let (visitor, ada, root) = (server.visitor(), server.client("ada"), server.client("root"));
+    let teams = |client: &Client, path: &str| {
+        let page = client.page(path);
+        let rows = page.split("<tr data-team=\"").skip(1);
+        Vec::from_iter(rows.map(|row| row.split('"').next().unwrap().to_owned()))
+    };
+    let all = teams(&visitor, "/scoreboard.html");
+    assert_eq!((all.len(), &*all[0], &*all[249]), (620, "t1", "ada"));
+    let pages = (1..=7).flat_map(|page| teams(&visitor, &format!("/scoreboard?page={page}")));
+    assert_eq!(Vec::from_iter(pages), all);
+    for (query, range) in [
+        ("", 0..100),
+        ("/projector?page=all", 0..100),
+        ("?page=0&team=+", 0..100),
+        ("?page=-1", 0..100),
+        ("?page=mine", 0..100),
+        ("?page=99", 600..620),
+        ("?page=all", 0..620),
+        ("?group=open", 50..150),
+    ] {
+        assert_eq!(teams(&visitor, &format!("/scoreboard{query}")), all[range], "{query}");
+    }
+    assert!(!visitor.page("/scoreboard?page=all").contains("data-events"));
+    assert_eq!(teams(&ada, "/scoreboard?page=mine"), all[200..300]);
+    assert!(ada.page("/scoreboard").contains("My team: rank 250"));
+
+    let page = visitor.page("/scoreboard?group=Open&page=2");
+    assert!(row_in(&page, "t151").starts_with("101 |") && page.contains("101–200 of 568"));
+    assert!(page.contains("?group=open&#38;page=3\" rel=\"next\""), "{page}");
+    let search = "/scoreboard?team=STRASSE+lodz";
+    assert_eq!(teams(&visitor, search), ["t7", "t207", "t407", "t607"]);
+    assert!(row_in(&visitor.page(search), "t207").starts_with("207 |"));
+    assert_eq!(teams(&visitor, "/scoreboard?team=open&page=6").len(), 68);
+    let page = visitor.page("/scoreboard?team=%22%3E%3Cscript%3E");
+    assert!(page.contains("No team has those words") && !page.contains("<script>"));
+
+    let last = |client: &Client, path| row_in(&client.page(path), "t618");
+    let frozen = "251 | Team 618 Open | 0 | 0 | ? 1 try | ? 1 try |";
+    assert_eq!(last(&root, "/scoreboard?team=618"), frozen);
+    assert!(last(&root, "/jury/scoreboard").starts_with("1 |"));
+    root.act("/jury/accounts/t1/disqualify", &[]);
+    eventually("the next board", || (teams(&visitor, "/scoreboard")[0] == "t2").then_some(()));
+    root.act("/jury/thaw", &[]);
+    assert_eq!(teams(&visitor, "/scoreboard")[0], "t618");
 }

@@ -3,6 +3,7 @@
 //! It is made of finished [`Standings`], so it shows nothing that they do not.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use judge_core::error::{Error, Result};
 
@@ -45,13 +46,13 @@ pub fn combine(contests: &[ContestStandings]) -> Result<Standings> {
         for row in &standings.rows {
             let sum = rows.entry(&row.team.id).or_insert_with(|| TeamRow {
                 rank: 0,
-                team: Team::default(),
-                cells: vec![ProblemResult::default(); problems.len()],
+                team: Arc::default(),
+                cells: vec![ProblemResult::default(); problems.len()].into(),
             });
             // A finalised contest keeps the groups of its day. The last contest's count.
             let extra_penalty = sum.team.extra_penalty.saturating_add(row.team.extra_penalty);
-            sum.team = Team { extra_penalty, ..row.team.clone() };
-            sum.cells[columns.clone()].copy_from_slice(&row.cells);
+            sum.team = Team { extra_penalty, ..Team::clone(&row.team) }.into();
+            Arc::make_mut(&mut sum.cells)[columns.clone()].copy_from_slice(&row.cells);
         }
         let totals = standings.rows.iter().map(|row| (row.team.id.clone(), row.total(rules)));
         start = columns.end;

@@ -1,4 +1,4 @@
-//! The latest changes to the contest, so that the event feed can skip what has not changed.
+//! The latest changes to the contest, so that the event feed and the standings can skip what has not changed.
 
 use std::collections::VecDeque;
 

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use crate::clock::{Clock, MAX_DURATION, Millis, Phase, Schedule};
 use crate::error::{ErrorKind, Result};
 use crate::records::{Submission, SubmissionKind};
-use crate::solves::solves;
+use crate::solves::Solves;
 use crate::state::ContestState;
 use crate::timing::Timing;
 
@@ -159,7 +159,8 @@ impl ContestState {
             results_after.extend(result.filter(|_| counts));
         }
         let [solved_before, solved_after] = [results_before, results_after].map(|results| {
-            let solves = solves(self.contest.rules, &self.contest.problems, results.into_iter());
+            let solves =
+                Solves::new(self.contest.rules, &self.contest.problems).among(results.into_iter());
             HashSet::<_>::from_iter(solves.into_iter().map(|it| (&it.account, &it.problem)))
         });
         ClockEffect { lost_solves: solved_before.difference(&solved_after).count(), ..effect }

@@ -2,6 +2,7 @@
 //! hidden result, and its leftmost such problem.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::standings::{Standings, Team, TeamRow};
 
@@ -10,7 +11,7 @@ pub enum Step {
     /// One cell is revealed, and its row moves up. `row` is the row afterwards, with its old `rank`.
     Reveal { from: usize, to: usize, problem: usize, row: TeamRow },
     /// No later step changes this team's row, position or rank.
-    Announce { position: usize, team: Team, rank: usize, is_tied: bool },
+    Announce { position: usize, team: Arc<Team>, rank: usize, is_tied: bool },
 }
 
 /// The steps that lead from the frozen standings to the final ones of the same teams.
@@ -19,7 +20,7 @@ pub fn steps(frozen: &Standings, thawed: &Standings) -> Vec<Step> {
     let final_rows: HashMap<&str, &TeamRow> =
         thawed.rows.iter().map(|row| (&*row.team.id, row)).collect();
     let first_hidden = |row: &TeamRow| {
-        let mut cells = row.cells.iter().zip(&final_rows.get(&*row.team.id)?.cells).enumerate();
+        let mut cells = row.cells.iter().zip(&*final_rows.get(&*row.team.id)?.cells).enumerate();
         cells.find_map(|(problem, (shown, actual))| (shown != actual).then_some((problem, *actual)))
     };
     // The teams that are yet to be announced.
@@ -32,7 +33,7 @@ pub fn steps(frozen: &Standings, thawed: &Standings) -> Vec<Step> {
         match tie.clone().rev().find_map(|from| Some((from, first_hidden(&rows[from])?))) {
             Some((from, (problem, cell))) => {
                 let mut row = rows.remove(from);
-                row.cells[problem] = cell;
+                Arc::make_mut(&mut row.cells)[problem] = cell;
                 let key = row.sort_key(rules);
                 let to = rows.partition_point(|other| other.sort_key(rules) < key);
                 steps.push(Step::Reveal { from, to, problem, row: row.clone() });

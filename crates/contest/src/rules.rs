@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ScoringMode {
     /// Teams are ranked by problems solved, then by penalty time.
@@ -12,7 +12,7 @@ pub enum ScoringMode {
     Ioi,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ScoringRules {
     pub scoring: ScoringMode,
     /// Penalty minutes for each rejected submission before a problem is solved.

@@ -1,8 +1,11 @@
 //! The standings, as a pure function of the submissions. See `docs/scoring.md`.
 
+mod scorer;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use judge_core::error::{Error, Result};
 use judge_core::text;
@@ -11,12 +14,12 @@ use judge_core::verdict::Verdict;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::clock::{MINUTE, Millis};
+pub(crate) use self::scorer::{ScoredRow, Scorer};
+use crate::clock::Millis;
 use crate::records::{ContestProblem, JudgingResult};
 use crate::rules::{ScoringMode, ScoringRules};
-use crate::test_scores;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Team {
     pub id: String,
     pub name: String,
@@ -26,7 +29,7 @@ pub struct Team {
     pub groups: Vec<Group>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Group {
     /// In lower case, since `Juniors` and `juniors` are one group.
     pub id: String,
@@ -97,16 +100,17 @@ pub struct Part {
     pub totals: HashMap<String, Total>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// A copy shares the team and the cells, so one board after another takes little more memory.
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct TeamRow {
     pub rank: usize,
-    pub team: Team,
+    pub team: Arc<Team>,
     /// One for each problem.
-    pub cells: Vec<ProblemResult>,
+    pub cells: Arc<[ProblemResult]>,
 }
 
 /// One cell of the scoreboard. The counts stop at the submission that solved the problem.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub struct ProblemResult {
     pub judged: u32,
     /// How many of the judged submissions cost penalty time, if the problem is solved.
@@ -132,6 +136,9 @@ pub struct Total {
 /// Score, problems solved, score where lower is better, penalty and last solve. A smaller key is
 /// better, and equal keys tie.
 pub type RankKey = (Reverse<Score>, Reverse<usize>, Score, i64, i64);
+
+/// The rank, the [`name_order`] and the id.
+type SortKey = (RankKey, (String, String), String);
 
 impl ScoringRules {
     pub(crate) fn for_problems(self, problems: &[ContestProblem]) -> Self {
@@ -195,15 +202,22 @@ impl TeamRow {
     }
 
     /// The order of the rows: by rank, then by name.
-    pub(crate) fn sort_key(&self, rules: ScoringRules) -> impl Ord + use<> {
+    pub(crate) fn sort_key(&self, rules: ScoringRules) -> SortKey {
         (self.rank_key(rules), name_order(&self.team.name), self.team.id.clone())
     }
 }
 
 /// The key that sorts names. Accents and case matter only as a tie-break.
-pub fn name_order(name: &str) -> impl Ord + use<> {
-    let unaccented: String = name.nfkd().filter(|&c| !is_combining_mark(c)).collect();
-    (unaccented.to_lowercase(), name.to_owned())
+pub fn name_order(name: &str) -> (String, String) {
+    (fold(name), name.to_owned())
+}
+
+/// The text in lower case and without accents.
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    String::from_iter(text.nfkd().filter(|&c| !is_combining_mark(c))).to_lowercase()
 }
 
 /// Computes the standings. Attempts in the same millisecond count in the order given, and those of
@@ -212,73 +226,18 @@ pub(crate) fn standings(
     rules: ScoringRules,
     problems: Vec<ContestProblem>,
     teams: Vec<Team>,
-    mut attempts: Vec<Attempt>,
+    attempts: Vec<Attempt>,
 ) -> Standings {
-    attempts.sort_by_key(|attempt| attempt.time);
     let row_of: HashMap<&str, usize> = teams.iter().map(|team| team.id.as_str()).zip(0..).collect();
-    let column_of: HashMap<&str, usize> =
-        problems.iter().map(|problem| problem.id.as_str()).zip(0..).collect();
-    let mut cells = vec![vec![ProblemResult::default(); problems.len()]; teams.len()];
-    // Under IOI rules, the best score so far on each subtask, by row and column.
-    let mut best_subtasks: HashMap<(usize, usize), BTreeMap<&str, Score>> = HashMap::new();
-    // A pending attempt might turn out to be the first solve, so no later one is marked as first.
-    let mut can_be_first = vec![true; problems.len()];
-    for attempt in attempts {
-        let Some((&row, &column)) = row_of.get(attempt.team).zip(column_of.get(attempt.problem))
-        else {
-            continue;
-        };
-        let cell = &mut cells[row][column];
-        let was_solved = cell.solve_minute.is_some();
-        if was_solved && rules.scoring == ScoringMode::Icpc {
-            continue;
-        }
-        // Where lower is better, a later submission may improve on a solve.
-        let is_counted = !was_solved || rules.lower_is_better;
-        let Some(mut result) = attempt.result else {
-            cell.pending += u32::from(is_counted);
-            can_be_first[column] = false;
-            continue;
-        };
-        let minute = Some(attempt.time.div_euclid(MINUTE));
-        if rules.lower_is_better {
-            if result.solved && (!was_solved || result.score < cell.score) {
-                (cell.score, cell.score_minute) = (result.score, minute);
-            }
-        } else if rules.scoring == ScoringMode::Ioi {
-            let best = best_subtasks.entry((row, column)).or_default();
-            for (name, &score) in result.subtasks {
-                let best_score = best.entry(name).or_default();
-                *best_score = score.max(*best_score);
-            }
-            let by_test = test_scores::total(best.iter().map(|(key, score)| (*key, *score)));
-            let score = by_test.unwrap_or_else(|| result.score.max(best.values().copied().sum()));
-            // A full score may come from several submissions.
-            result.solved |=
-                problems[column].max_score.is_some_and(|max| max > Score::ZERO && score >= max);
-            if score > cell.score {
-                (cell.score, cell.score_minute) = (score, minute);
-            }
-        }
-        cell.judged += u32::from(is_counted);
-        if was_solved {
-            continue;
-        }
-        if result.solved {
-            cell.solve_minute = minute;
-            cell.is_first_to_solve = std::mem::take(&mut can_be_first[column]);
-        } else {
-            cell.rejected += u32::from(result.penalised);
+    let mut by_row = vec![Vec::new(); teams.len()];
+    for (number, attempt) in (0..).zip(attempts) {
+        if let Some(&row) = row_of.get(attempt.team) {
+            by_row[row].push((number, attempt));
         }
     }
-
-    let mut rows: Vec<TeamRow> = teams
-        .into_iter()
-        .zip(cells)
-        .map(|(team, cells)| TeamRow { rank: 0, team, cells })
-        .collect();
-    rows.sort_by_cached_key(|row| row.sort_key(rules));
-    Standings::ranked(rules, problems, rows)
+    let scorer = Scorer::new(rules, problems);
+    let rows = teams.into_iter().zip(by_row).map(|(team, attempts)| scorer.row(team, attempts));
+    scorer.rank(Vec::from_iter(rows).iter())
 }
 
 /// Like [`standings`], but every team of one section ranks above those of the next. Each section has

@@ -6,11 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use judge_core::text;
-use judge_core::verdict::Verdict;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::clock::{Clock, Millis, Phase};
+use crate::clock::Clock;
 use crate::group_spellings::GroupSpellings;
 use crate::journal::{ChangeTarget, Journal};
 use crate::personal_clock::PersonalClock;
@@ -21,6 +19,7 @@ use crate::records::{
     SubmissionFile, SubmissionKind, Version,
 };
 use crate::report::JudgingReport;
+use crate::result_counts::ResultCounts;
 use crate::sharing::Reservations;
 use crate::timing::Timing;
 
@@ -75,6 +74,8 @@ pub struct ContestState {
     /// Counts all changes except logins and logouts. Never show it to the public: it would reveal
     /// when frozen verdicts arrive.
     pub revision: u64,
+    /// Counts the changes of `contest`.
+    pub settings_revision: u64,
     pub contest: Contest,
     pub accounts: BTreeMap<String, Account>,
     /// By account. Read it through [`Self::personal_clock`], since most teams have no entry.
@@ -102,6 +103,8 @@ pub struct ContestState {
     pub(crate) group_spellings: GroupSpellings,
     /// Each has its label for a name, for those who may see the board but not the statements.
     pub(crate) unnamed_problems: Vec<ContestProblem>,
+    pub(crate) result_counts: ResultCounts,
+    staff_count: usize,
     submissions_by_account: HashMap<String, Vec<u64>>,
     /// `queued`, by account. The flag is false for a contest submission, so that those sort first.
     queued_by_account: HashMap<String, BTreeSet<(bool, u64)>>,
@@ -152,7 +155,9 @@ impl ContestState {
                 }
                 self.account_ids_by_username
                     .insert(username_key(&account.username), account.id.clone());
-                self.accounts.insert(account.id.clone(), account);
+                self.staff_count += usize::from(account.is_staff());
+                let old = self.accounts.insert(account.id.clone(), account);
+                self.staff_count -= usize::from(old.is_some_and(|old| old.is_staff()));
             }
             Change::SheetPassword(given) => {
                 self.sheet_passwords.insert((given.source, given.username_key.clone()), given);
@@ -160,8 +165,12 @@ impl ContestState {
             Change::Session(session) => _ = self.sessions.insert(session.key.clone(), session),
             Change::EndSession(key) => _ = self.sessions.remove(&key),
             Change::FormReceipt(form) => _ = self.forms_sent.insert(form.username, form.number),
-            Change::Submission(submission) => self.apply_submission(submission),
-            Change::Judging(judging) => self.apply_judging(judging),
+            Change::Submission(submission) => {
+                self.recount(submission.id, |state| state.apply_submission(submission))
+            }
+            Change::Judging(judging) => {
+                self.recount(judging.submission, |state| state.apply_judging(judging))
+            }
             Change::Rejudge(rejudge) => {
                 if rejudge.state != RejudgeState::Open {
                     self.queued_rejudgings
@@ -180,7 +189,22 @@ impl ContestState {
         }
     }
 
+    /// Makes a change that may give the submission another result.
+    fn recount(&mut self, submission: u64, change: impl FnOnce(&mut Self)) {
+        let count = |state: &mut Self, is_counted| {
+            let Some(submission) = state.submissions.get(&submission) else { return };
+            let judging = state.judgings.get(&submission.judging);
+            if let Some(result) = judging.and_then(|judging| judging.result.as_ref()) {
+                state.result_counts.set(submission, result, is_counted);
+            }
+        };
+        count(self, false);
+        change(self);
+        count(self, true);
+    }
+
     fn apply_contest(&mut self, contest: Contest) {
+        self.settings_revision += 1;
         if contest.access.participants != self.contest.access.participants {
             for account in self.accounts.values_mut() {
                 account.is_outsider = !contest.access.admits(&account.details.groups);
@@ -254,6 +278,10 @@ impl ContestState {
 
     pub fn is_queued(&self, judging: u64) -> bool {
         self.queued.contains(&judging) || self.queued_rejudgings.contains(&judging)
+    }
+
+    pub fn has_staff(&self) -> bool {
+        self.staff_count > 0
     }
 
     pub fn account_by_username(&self, username: &str) -> Option<&Account> {
@@ -336,13 +364,8 @@ impl ContestState {
 
     /// Submissions whose current verdict is a judge error, except ignored ones.
     pub fn judge_errors(&self) -> impl Iterator<Item = &Submission> {
-        let failed = self.judgings.values().filter(|judging| {
-            judging.result.as_ref().is_some_and(|result| result.verdict == Verdict::Je)
-        });
-        failed.filter_map(|judging| {
-            let submission = self.submissions.get(&judging.submission)?;
-            (submission.judging == judging.id && !submission.ignored).then_some(submission)
-        })
+        let failed = self.result_counts.judge_errors().map(|id| &self.submissions[&id]);
+        failed.filter(|submission| !submission.ignored)
     }
 
     pub fn unanswered_questions(&self) -> impl Iterator<Item = &Clarification> {
@@ -351,39 +374,5 @@ impl ContestState {
         self.clarifications
             .values()
             .filter(move |message| message.from.is_some() && !answered.contains(&message.id))
-    }
-
-    /// The reasons why the results cannot be made final yet, such as "2 judge errors".
-    pub fn finalize_blockers(&self, now: Millis) -> Vec<String> {
-        let questions = Some(self.unanswered_questions().count()).filter(|&count| count > 0);
-        let mut blockers = self.result_blockers(now);
-        blockers.extend(questions.map(|count| text::count(count, "unanswered question")));
-        blockers
-    }
-
-    /// Why the standings may still change.
-    pub fn result_blockers(&self, now: Millis) -> Vec<String> {
-        let mut blockers = Vec::new();
-        let clock = &self.contest.clock;
-        if clock.phase(now) != Phase::Ended {
-            let is_overtime = clock.end().is_some_and(|end| end <= now);
-            let reason =
-                if is_overtime { "a team has extra time" } else { "the contest is not over" };
-            blockers.push(reason.into());
-        }
-        let is_scored = |submission: &&Submission| self.is_scored(submission);
-        let unjudged = self.queued.iter().filter_map(|&id| self.submission_of_judging(id));
-        let counts = [
-            (unjudged.filter(is_scored).count(), "unjudged submission"),
-            (self.judge_errors().filter(is_scored).count(), "judge error"),
-            (self.stale_submissions().filter(is_scored).count(), "stale verdict"),
-            (self.rejudges.keys().filter(|&&id| self.is_rejudge_open(id)).count(), "open rejudge"),
-        ];
-        for (count, noun) in counts {
-            if count > 0 {
-                blockers.push(text::count(count, noun));
-            }
-        }
-        blockers
     }
 }

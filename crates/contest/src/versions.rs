@@ -19,9 +19,9 @@ impl ContestState {
         Some(JudgingBasis { version, scoring: self.contest.rules.scoring })
     }
 
-    /// Whether the result is what a version with this key gives, under the contest's rules.
-    pub(crate) fn is_judged_by(&self, result: &JudgingResult, judging_key: &str) -> bool {
-        result.basis.is_some_and(|JudgingBasis { version, scoring }| {
+    /// Whether a result with this basis is what a version with this key gives, under the contest's rules.
+    pub(crate) fn is_judged_by(&self, basis: Option<JudgingBasis>, judging_key: &str) -> bool {
+        basis.is_some_and(|JudgingBasis { version, scoring }| {
             scoring == self.contest.rules.scoring
                 && self.versions.get(&version).is_some_and(|it| it.judging_key == judging_key)
         })
@@ -29,7 +29,11 @@ impl ContestState {
 
     /// Whether a submission to the problem might get another result now.
     pub fn is_outdated(&self, problem: &str, result: &JudgingResult) -> bool {
-        self.current_version(problem).is_some_and(|it| !self.is_judged_by(result, &it.judging_key))
+        self.is_basis_outdated(problem, result.basis)
+    }
+
+    fn is_basis_outdated(&self, problem: &str, basis: Option<JudgingBasis>) -> bool {
+        self.current_version(problem).is_some_and(|it| !self.is_judged_by(basis, &it.judging_key))
     }
 
     /// Ignored and practice submissions can be stale too, since they may come to count.
@@ -40,8 +44,15 @@ impl ContestState {
 
     /// None once the results are final, since nothing can be rejudged then.
     pub fn stale_submissions(&self) -> impl Iterator<Item = &Submission> {
+        self.submissions.values().filter(|it| self.is_stale(it)).take(self.stale_count())
+    }
+
+    /// The number of [`Self::stale_submissions`].
+    pub fn stale_count(&self) -> usize {
         let is_open = self.contest.clock.finalized.is_none();
-        self.submissions.values().filter(move |submission| is_open && self.is_stale(submission))
+        let counts = self.result_counts.by_basis.iter();
+        let stale = counts.filter(|it| is_open && self.is_basis_outdated(&it.problem, it.basis));
+        stale.map(|count| count.submissions).sum()
     }
 
     /// The problem's stale verdicts and judge errors that no open rejudge covers.

@@ -2,7 +2,9 @@
 
 mod assignment;
 mod board;
+mod live_standings;
 mod own_time;
+mod per_team;
 mod privacy;
 mod reports;
 mod teams;
@@ -13,6 +15,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use judge_core::units::Score;
 use judge_core::verdict::Verdict;
 
+pub use self::live_standings::LiveStandings;
+pub(crate) use self::per_team::PerTeam;
 use crate::clock::{Clock, Millis, Phase};
 use crate::feedback::Material;
 use crate::presentation::Presentation;
@@ -194,14 +198,23 @@ impl<'a> ContestView<'a> {
         self.state.is_scored(submission) && self.can_see_submission(submission)
     }
 
+    /// When the last of these submissions that this viewer may see was sent, or got its verdict.
+    pub(crate) fn last_event(&self, all: impl Iterator<Item = &'a Submission>) -> Option<Millis> {
+        let scored = all.filter(|submission| self.is_scored(submission));
+        scored.map(|it| self.result(it).map_or(it.time, |result| result.ended)).max()
+    }
+
     pub fn contest_time(&self, submission: &Submission) -> Millis {
         self.clock_of(submission).contest_time(submission.time)
     }
 
     /// A balloon has been seen in the hall, whatever has become of its submission.
-    pub(crate) fn with_delivered_balloons(&self) -> impl Iterator<Item = &'a Submission> + use<'a> {
+    pub(crate) fn with_delivered_balloons(
+        &self,
+        account: &str,
+    ) -> impl Iterator<Item = &'a Submission> + use<'a> {
         let view = *self;
-        self.state.submissions.values().filter(move |submission| {
+        self.state.submissions_by(account).filter(move |submission| {
             submission.balloon_delivered
                 && view.can_see_results()
                 && view.account(&submission.account).is_some()

@@ -20,11 +20,13 @@ function update(region, fresh) {
 
 let wanted = fingerprint;
 let isRefreshing = false;
+// The query that the regions are for. A script that changes it sends `querychange`.
+let query = location.search;
 
 async function refresh() {
-  if (isRefreshing || wanted === fingerprint) return;
+  if (isRefreshing || (wanted === fingerprint && query === location.search)) return;
   isRefreshing = true;
-  const goal = wanted;
+  const goal = [wanted, location.search];
   let pause = RETRY_MS;
   try {
     const reply = await fetch(location.href);
@@ -38,9 +40,9 @@ async function refresh() {
       const updated = all("[data-live]").map((region) => update(region, page.getElementById(region.id)));
       decorate();
       showNotices();
-      if (updated.every(Boolean)) [fingerprint, pause] = [goal, 200];
+      if (updated.every(Boolean)) [fingerprint, query, pause] = [...goal, 200];
     } else if (reply.status < 500) {
-      fingerprint = goal;
+      [fingerprint, query] = goal;
     }
   } catch {
     // The stream notices an outage too, and says so.
@@ -81,6 +83,7 @@ function listen() {
   };
 }
 
+document.addEventListener("querychange", refresh);
 document.addEventListener("visibilitychange", listen);
 addEventListener("pagehide", () => stream?.close());
 addEventListener("pageshow", (event) => event.persisted && listen());

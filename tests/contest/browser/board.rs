@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use crate::common::have;
-use crate::past_contest::finals;
+use crate::past_contest::{finals, open_round};
 use crate::server::{Server, serve};
-use crate::webdriver::Browser;
+use crate::webdriver::{Browser, ENTER};
 
 const LAST_ROW: &str = "document.querySelector('tbody tr:last-child')";
 
@@ -110,4 +110,47 @@ fn the_projector_fits_and_keeps_its_headings_as_it_scrolls() {
         wait_in_view(&browser, selector);
     }
     browser.screenshot("projector-offline");
+}
+
+#[test]
+fn a_board_in_pages_is_searched_printed_and_projected_whole() {
+    if !have(&["chromedriver", "gcc"]) {
+        return;
+    }
+    let folder = open_round();
+    let server = Server::start(&mut serve(folder.path()));
+    let (browser, root) = (Browser::open(&server.url), server.client("root"));
+    let rows = "document.querySelectorAll('tbody tr:not([hidden])').length";
+    browser.log_in("ada");
+    browser.go("/scoreboard?page=4");
+    for (width, height) in [(1280, 720), (390, 844)] {
+        browser.resize(width, height);
+        browser.screenshot(&format!("pages-{width}"));
+        assert_nothing_overflows(&browser);
+    }
+    let printed = format!(
+        "['beforeprint', 'afterprint'].map(name => dispatchEvent(new Event(name)) && {rows})"
+    );
+    assert_eq!(browser.eval(&printed), json!([620, 100]));
+
+    browser.fill("team", &format!("STRASSE lodz{ENTER}"));
+    browser.wait_until(&format!("{rows} === 4 && location.search.endsWith('lodz')"));
+    root.act("/jury/accounts/t407/disqualify", &[]);
+    browser.wait_for_text("#finder output", "3 of 619 teams");
+    browser.screenshot("pages-search");
+    assert_eq!(browser.eval(&printed), json!([3, 3]));
+
+    browser.click("My team");
+    wait_in_view(&browser, "tr.own .team");
+    root.act("/jury/accounts/ada/penalty", &[("minutes", "-200")]);
+    browser.wait_for_text(".pages", "Teams 1–100 of 619");
+    wait_in_view(&browser, "tr.own .team");
+    browser.screenshot("pages-own");
+
+    browser.resize(1920, 1080);
+    browser.go("/scoreboard/projector?page=7");
+    browser.eval("scrollTo(0, document.body.scrollHeight)");
+    browser.screenshot("pages-projector");
+    browser.wait_until("document.querySelector('tbody tr').dataset.team === 't1'");
+    assert_eq!(browser.errors(), json!([]));
 }

@@ -243,6 +243,13 @@ fn an_exported_contest_is_what_the_api_says_and_can_be_held_again() {
         assert_eq!(stored, root.json(name), "{name}");
     }
     assert_eq!(standings(&out, &[]), standings(&data(&folder), &[]));
+    let mut archive = ::zip::ZipArchive::new(std::io::Cursor::new(&package)).unwrap();
+    for (id, source) in [(1, WRONG), (2, RIGHT)] {
+        let mut files = Vec::new();
+        let mut entry = archive.by_name(&format!("submissions/{id}/files.zip")).unwrap();
+        std::io::copy(&mut entry, &mut files).unwrap();
+        assert_eq!(unzipped(&files, "a.c"), source);
+    }
 
     let again = tempfile::tempdir().unwrap();
     let imported = import(&out, again.path());

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use judge_contest::clock::{Millis, Phase};
-use judge_contest::deliveries::deliveries;
+use judge_contest::deliveries::{Delivery, LiveDeliveries, deliveries};
 use judge_contest::rules::ScoringMode;
 use judge_contest::standings::TeamRow;
 use judge_contest::state::ContestState;
-use judge_contest::visibility::{ContestView, Viewer};
+use judge_contest::visibility::{ContestView, LiveStandings, Viewer};
 
 /// A team and a problem.
 pub type Cell = (String, String);
@@ -41,6 +41,8 @@ pub struct Oracle {
     pub secret: BTreeSet<u64>,
     pub delivered: BTreeSet<Cell>,
     pub final_board: Option<Vec<TeamRow>>,
+    /// What a server keeps from one change to the next: the public's, the jury's, and the balloons.
+    pub live: ([LiveStandings; 2], LiveDeliveries),
 }
 
 pub fn board(state: &ContestState, viewer: Viewer, now: Millis) -> Vec<TeamRow> {
@@ -85,7 +87,27 @@ impl Oracle {
             && !self.disqualified.contains(team)
     }
 
+    /// What is kept up to date change by change is what one would compute anew.
+    fn check_kept(&mut self, state: &ContestState, now: Millis) {
+        let (boards, balloons) = &mut self.live;
+        for (live, viewer) in boards.iter_mut().zip([Viewer::Scoreboard, Viewer::Jury]) {
+            let (view, before) = (ContestView::new(state, viewer, now), live.standings());
+            let fingerprint = live.fingerprint();
+            while !live.step(view) {}
+            assert_eq!(live.standings(), view.standings());
+            assert!(live.standings() == before || live.fingerprint() != fingerprint);
+        }
+        let view = ContestView::new(state, Viewer::Public, now);
+        while !balloons.step(view) {}
+        let key = |it: &Delivery| (it.submission.id, it.is_delivered, it.is_solved, it.is_first);
+        assert!(balloons.list().iter().map(key).eq(deliveries(view).iter().map(key)));
+        let is_open = state.contest.clock.finalized.is_none();
+        let stale = state.submissions.values().filter(|it| is_open && state.is_stale(it));
+        assert_eq!(state.stale_count(), stale.count());
+    }
+
     pub fn check(&mut self, state: &ContestState, now: Millis) {
+        self.check_kept(state, now);
         let clock = &state.contest.clock;
         assert_eq!(clock.end(), Some(self.end));
         if clock.check_settable().is_ok() {

@@ -281,7 +281,7 @@ impl Model {
 
     fn solves(&self) -> usize {
         let rows = self.store.read(|state| board(state, Viewer::Jury, self.now));
-        rows.iter().flat_map(|row| &row.cells).filter(|cell| cell.solve_minute.is_some()).count()
+        rows.iter().flat_map(|row| &*row.cells).filter(|cell| cell.solve_minute.is_some()).count()
     }
 
     fn deliver(&mut self) -> Option<()> {
@@ -380,6 +380,7 @@ impl Model {
 
     fn restart(&mut self) {
         self.store.reopen();
+        self.oracle.live = Default::default();
         self.running.clear();
         let c = serde_json::from_str(r#"{"id": "c", "name": "C", "extensions": ["c"]}"#).unwrap();
         self.store.act(self.now, |tx| {

@@ -104,11 +104,12 @@ mod tests {
     fn below_the_medals_teams_rank_by_the_number_solved() {
         let row = |(solved, rank): (usize, usize)| TeamRow {
             rank,
-            team: Team { id: rank.to_string(), ..Team::default() },
+            team: Team { id: rank.to_string(), ..Team::default() }.into(),
             cells: vec![
                 ProblemResult { solve_minute: Some(1), ..ProblemResult::default() };
                 solved
-            ],
+            ]
+            .into(),
         };
         let rows = [4, 3, 3, 3, 2, 2, 1, 0].into_iter().zip(1..).map(row).collect();
         let standings = Standings::ranked(ScoringRules::default(), Vec::new(), Vec::new());

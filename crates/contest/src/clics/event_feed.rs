@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::Endpoint;
 use super::events::{Audience, Event, FeedEntry};
-use super::objects::{self, ClicsObjects, Runs};
+use super::objects::{self, ClicsObjects};
+use super::runs::Runs;
 use crate::access::Visibility;
 use crate::clock::{Millis, Phase};
 use crate::journal::ChangeTarget;
@@ -77,6 +78,8 @@ impl Privacy {
 pub struct EventFeed {
     /// When this changes the feed starts again, since its earlier events were for other audiences.
     pub(super) privacy: Privacy,
+    /// It then leaves out the events for everybody else.
+    is_only_for_admins: bool,
     /// How much of [`ContestState::journal`] has been read.
     journal_position: usize,
     /// The CLICS `state` object at the last step.
@@ -109,6 +112,10 @@ impl<'a> ContestAt<'a> {
 }
 
 impl EventFeed {
+    pub(super) fn for_admins() -> Self {
+        Self { is_only_for_admins: true, ..Self::default() }
+    }
+
     /// The account in the role that it reads the feed in. A team that does not take part, or has yet
     /// to press Start, gets what the public does.
     pub fn reader(state: &ContestState, account: &Account, now: Millis) -> Account {
@@ -145,7 +152,8 @@ impl EventFeed {
     pub fn step(&mut self, state: &ContestState, now: Millis) -> (Vec<FeedEntry>, bool) {
         let privacy = Privacy::of(&state.contest);
         if privacy != self.privacy {
-            *self = Self { privacy, ..Self::default() };
+            *self =
+                Self { privacy, is_only_for_admins: self.is_only_for_admins, ..Self::default() };
         }
         if self.is_finished() {
             return (Vec::new(), true);
@@ -283,23 +291,31 @@ impl EventFeed {
         owner: Option<&str>,
         items: impl Fn(ClicsObjects) -> Vec<Item>,
     ) {
+        if !self.is_only_for_admins {
+            self.publish_outside_jury(contest, &topic, owner, &items);
+        }
+        self.publish(&topic, Audience::Jury, items(contest.as_seen_by(Viewer::Jury)));
+    }
+
+    fn publish_outside_jury(
+        &mut self,
+        contest: ContestAt,
+        topic: &Topic,
+        owner: Option<&str>,
+        items: impl Fn(ClicsObjects) -> Vec<Item>,
+    ) {
         let except: Option<Arc<str>> = owner.map(Arc::from);
         if let Some((owner, id)) = owner.zip(except.clone()) {
-            self.publish(
-                &topic,
-                Audience::Team(id),
-                items(contest.as_seen_by(Viewer::Team(owner))),
-            );
+            self.publish(topic, Audience::Team(id), items(contest.as_seen_by(Viewer::Team(owner))));
         }
         let public = items(contest.as_seen_by(Viewer::Public));
         if self.privacy.sets_teams_apart() {
-            self.publish(&topic, Audience::NonTeams, public);
+            self.publish(topic, Audience::NonTeams, public);
             let of_teams = items(contest.as_seen_by(Viewer::Participants));
-            self.publish(&topic, Audience::Teams { except }, of_teams);
+            self.publish(topic, Audience::Teams { except }, of_teams);
         } else {
-            self.publish(&topic, Audience::NonJury { except }, public);
+            self.publish(topic, Audience::NonJury { except }, public);
         }
-        self.publish(&topic, Audience::Jury, items(contest.as_seen_by(Viewer::Jury)));
     }
 
     /// `items` is everything that the audience now sees of the topic. Whatever else was published

@@ -2,12 +2,14 @@
 //! audience.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::Endpoint;
-use super::objects::Runs;
+use super::runs::Runs;
 use crate::records::{Account, Role};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +62,16 @@ pub(super) enum Event {
 impl Event {
     /// If `data` is null, the event deletes the object.
     pub(super) fn object(endpoint: Endpoint, id: &Value, data: &Value) -> Self {
-        Self::Object(line_prefix(endpoint, id, data).into())
+        let mut line = Vec::with_capacity(512);
+        write_prefix(&mut line, endpoint, id, data);
+        Self::Object(str::from_utf8(&line).unwrap_or_default().into())
+    }
+
+    /// The JSON of its object, if it has one of this endpoint.
+    pub(super) fn data_for(&self, endpoint: Endpoint) -> Option<&str> {
+        let Self::Object(line) = self else { return None };
+        let rest = line.strip_prefix(BEFORE_TYPE)?.strip_prefix(endpoint.name())?;
+        Some(rest.strip_prefix(BEFORE_ID)?.split_once(BEFORE_DATA)?.1)
     }
 
     pub(super) fn digest(&self) -> u64 {
@@ -68,8 +79,22 @@ impl Event {
     }
 }
 
-fn line_prefix(endpoint: Endpoint, id: &Value, data: &Value) -> String {
-    format!(r#"{{"type":"{}","id":{id},"data":{data}"#, endpoint.name())
+const BEFORE_TYPE: &str = r#"{"type":""#;
+const BEFORE_ID: &str = r#"","id":"#;
+const BEFORE_DATA: &str = r#","data":"#;
+
+/// Writes a line without its token. Writing these types to memory cannot fail.
+fn write_prefix(line: &mut Vec<u8>, endpoint: Endpoint, id: impl Serialize, data: impl Serialize) {
+    for part in [BEFORE_TYPE, endpoint.name(), BEFORE_ID] {
+        line.extend_from_slice(part.as_bytes());
+    }
+    _ = serde_json::to_writer(&mut *line, &id);
+    line.extend_from_slice(BEFORE_DATA.as_bytes());
+    _ = serde_json::to_writer(line, &data);
+}
+
+fn write_token(line: &mut Vec<u8>, token: u64) {
+    _ = writeln!(line, r#","token":"{token:016x}"}}"#);
 }
 
 fn digest(value: impl Hash) -> u64 {
@@ -130,29 +155,28 @@ impl Cursor {
         reader: Option<&Account>,
         min_bytes: usize,
     ) -> String {
-        let mut lines = String::new();
+        let mut lines = Vec::new();
         while lines.len() < min_bytes {
             let previous_token = self.token;
             let Some(event) = self.advance(log, reader) else { break };
-            let mut write = |prefix: &str, token: u64| {
-                lines += &format!("{prefix},\"token\":\"{token:016x}\"}}\n");
-            };
             let runs = match event {
                 Event::Runs(runs) | Event::RunsDeleted(runs) => runs,
                 Event::Object(prefix) => {
-                    write(prefix, self.token);
+                    lines.extend_from_slice(prefix.as_bytes());
+                    write_token(&mut lines, self.token);
                     continue;
                 }
             };
             let mut objects = runs.objects().peekable();
             while let Some(run) = objects.next() {
-                let data = if matches!(event, Event::Runs(_)) { &run } else { &Value::Null };
+                let data = matches!(event, Event::Runs(_)).then_some(&run);
                 // Only the last run has the new token, so a reader that disconnects before it gets
                 // all of the judgement's runs again.
                 let token = if objects.peek().is_some() { previous_token } else { self.token };
-                write(&line_prefix(Endpoint::Runs, &run["id"], data), token);
+                write_prefix(&mut lines, Endpoint::Runs, &run.id, data);
+                write_token(&mut lines, token);
             }
         }
-        lines
+        String::from_utf8(lines).unwrap_or_default()
     }
 }

@@ -10,13 +10,16 @@ pub mod domjudge;
 mod endpoint;
 mod event_feed;
 pub mod events;
+mod feed_archive;
 mod feed_log;
 mod objects;
 mod parsed_feed;
+mod runs;
 pub mod scoreboard;
 
 pub use endpoint::{Endpoint, access};
 pub use event_feed::EventFeed;
+pub use feed_archive::FeedArchive;
 pub use feed_log::{FeedLog, FeedReader};
 use judge_core::archive;
 use judge_core::error::Result;

@@ -1,20 +1,18 @@
 //! The CLICS objects that one viewer may see. The API, the event feed and the export all use these.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use judge_core::units::Score;
 use judge_core::verdict::Verdict;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::runs::{Runs, seconds};
 use super::{Endpoint, FILES_ZIP_NAME, ZIP_MIME_TYPE};
 use crate::clock::{Millis, Phase, format_abstime, format_reltime};
 use crate::feedback::Feedback;
 use crate::id::unique_id_from_name;
-use crate::records::{
-    Account, Clarification, ContestLanguage, Role, RunSummary, Submission, SubmissionKind,
-};
+use crate::records::{Account, Clarification, ContestLanguage, Role, Submission, SubmissionKind};
 use crate::visibility::ContestView;
 
 const VERDICTS: [(Verdict, &str); 8] = [
@@ -31,39 +29,6 @@ const VERDICTS: [(Verdict, &str); 8] = [
 #[derive(Clone, Copy)]
 pub struct ClicsObjects<'a> {
     pub view: ContestView<'a>,
-}
-
-/// All runs of one judgement. There are many, so they are converted to JSON only when sent.
-#[derive(Hash)]
-pub struct Runs {
-    pub judgement_id: String,
-    time: String,
-    contest_time: String,
-    runs: Arc<[RunSummary]>,
-    has_times: bool,
-}
-
-impl Runs {
-    pub fn objects(&self) -> impl Iterator<Item = Value> {
-        self.runs.iter().map(|run| {
-            let mut object = json!({
-                "id": format!("{}.{}", self.judgement_id, run.ordinal),
-                "judgement_id": self.judgement_id,
-                "ordinal": run.ordinal, "judgement_type_id": run.verdict, "time": self.time,
-                "contest_time": self.contest_time,
-            });
-            set_if_some(
-                &mut object,
-                "run_time",
-                self.has_times.then(|| seconds(run.cpu_ms.into())),
-            );
-            object
-        })
-    }
-}
-
-fn seconds(duration: Millis) -> f64 {
-    duration as f64 / 1000.0
 }
 
 /// Adds a property only if it has a value, because the schemas allow null only for some properties.
@@ -295,7 +260,9 @@ impl<'a> ClicsObjects<'a> {
     pub fn submission_objects(&self, submission: &Submission, endpoint: Endpoint) -> Vec<Value> {
         match endpoint {
             Endpoint::Judgements => Vec::from_iter(self.judgement(submission)),
-            Endpoint::Runs => self.runs(submission).iter().flat_map(Runs::objects).collect(),
+            Endpoint::Runs => {
+                self.runs(submission).iter().flat_map(Runs::objects).map(|run| json!(run)).collect()
+            }
             _ => vec![self.submission(submission)],
         }
     }

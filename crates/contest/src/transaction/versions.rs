@@ -41,7 +41,7 @@ impl Transaction<'_> {
             self.adopt_results(&problem, id);
         } else {
             self.repeat_in_open_rejudges(|submission, result| {
-                submission.problem == problem && !state.is_judged_by(result, &judging_key)
+                submission.problem == problem && !state.is_judged_by(result.basis, &judging_key)
             });
         }
         contest

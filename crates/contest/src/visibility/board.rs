@@ -6,17 +6,21 @@ use judge_core::units::Score;
 
 use super::ContestView;
 use crate::clock::Clock;
-use crate::records::{JudgingResult, Submission};
-use crate::standings::{self, Attempt, AttemptResult, Standings, Team, TeamRow};
+use crate::records::{Account, JudgingResult, Submission};
+use crate::standings::{Attempt, AttemptResult, ScoredRow, Scorer, Standings, Team, TeamRow};
 
 impl<'a> ContestView<'a> {
     /// A team gets the public standings. Counting only its own frozen verdicts would give a false rank.
     pub fn standings(&self) -> Standings {
-        if self.is_jury() {
-            self.standings_without(|_| false)
-        } else {
-            self.public().standings_without(|_| false)
-        }
+        self.for_standings().standings_without(|_| false)
+    }
+
+    pub(super) fn for_standings(&self) -> Self {
+        if self.is_jury() { *self } else { self.public() }
+    }
+
+    pub(super) fn scorer(&self) -> Scorer {
+        Scorer::new(self.rules(), self.scored_problems())
     }
 
     /// The account's row by all of its results that this viewer may see, so its own frozen ones
@@ -26,11 +30,16 @@ impl<'a> ContestView<'a> {
         let team = if self.is_virtual() { Team { extra_penalty: 0, ..team } } else { team };
         let submissions = self.submissions_by(account).filter(|submission| counts(submission));
         let attempts = submissions.map(|submission| self.attempt(submission, false)).collect();
-        standings::standings(self.rules(), self.scored_problems(), vec![team], attempts).rows.pop()
+        Some(self.scorer().row(team, attempts).into_row())
     }
 
-    pub(super) fn attempt(&self, submission: &'a Submission, is_hidden: bool) -> Attempt<'a> {
-        Attempt {
+    /// With its number for the [`Scorer`].
+    pub(super) fn attempt(
+        &self,
+        submission: &'a Submission,
+        is_hidden: bool,
+    ) -> (u64, Attempt<'a>) {
+        let attempt = Attempt {
             team: &submission.account,
             problem: &submission.problem,
             time: self.contest_time(submission),
@@ -38,7 +47,8 @@ impl<'a> ContestView<'a> {
                 .result(submission)
                 .filter(|_| !is_hidden)
                 .and_then(|result| self.attempt_result(submission, result)),
-        }
+        };
+        (submission.id, attempt)
     }
 
     /// In an assignment, a submission earns its points as a whole, less the late penalty.
@@ -63,10 +73,19 @@ impl<'a> ContestView<'a> {
     }
 
     fn standings_without(&self, is_hidden: impl Fn(&Submission) -> bool) -> Standings {
-        let scored =
-            self.state.submissions.values().filter(|submission| self.state.is_scored(submission));
+        let scorer = self.scorer();
+        let rows = self.competitors().map(|team| self.scored_row(&scorer, team, &is_hidden));
+        scorer.rank(Vec::from_iter(rows).iter())
+    }
+
+    pub(super) fn scored_row(
+        &self,
+        scorer: &Scorer,
+        team: &Account,
+        is_hidden: impl Fn(&Submission) -> bool,
+    ) -> ScoredRow {
+        let scored = self.state.submissions_by(&team.id).filter(|it| self.state.is_scored(it));
         let attempts = scored.map(|submission| self.attempt(submission, is_hidden(submission)));
-        let (problems, teams) = (self.scored_problems(), self.teams().collect());
-        standings::standings(self.rules(), problems, teams, attempts.collect())
+        scorer.row(self.team_of(team), attempts.collect())
     }
 }

@@ -4,9 +4,16 @@ use super::ContestView;
 use crate::clock::{Clock, MINUTE, Millis, Phase};
 use crate::error::{ErrorKind, Result};
 use crate::personal_clock::PersonalClock;
-use crate::records::{Submission, SubmissionKind};
-use crate::standings::{self, Attempt, Standings, Team};
+use crate::records::{Account, Submission, SubmissionKind};
+use crate::standings::{Attempt, ScoredRow, Scorer, Team};
 use crate::timing::Timing;
+
+/// How much of each team's time a viewer's own standings have. Both are contest times.
+#[derive(Clone, Copy)]
+pub(super) struct Cutoff {
+    pub elapsed: Millis,
+    freeze: Option<Millis>,
+}
 
 impl ContestView<'_> {
     /// The default for all but teams.
@@ -123,41 +130,46 @@ impl ContestView<'_> {
         (has_own && self.can_see_board()).then_some(elapsed / MINUTE)
     }
 
-    /// While the viewer's own time runs, each team has only what it had sent by the same contest
-    /// time, so that a later start gains nothing. A virtual participant gets a row as well.
-    pub fn own_standings(&self) -> Standings {
-        let Some(viewer) = self.team().filter(|_| self.own_board_minute().is_some()) else {
-            return self.standings();
-        };
-        let (state, clock) = (self.state, self.own_clock());
-        let is_running = self.own_phase() == Phase::Running;
-        let elapsed = if is_running { clock.contest_time(self.now) } else { Millis::MAX };
-        let freeze = clock.time_until_freeze().filter(|_| is_running);
-        // The team may have taken part for real too. No id has a space.
-        let real_id = format!("{} real", viewer.id);
-        let own_id = if self.is_virtual() { &real_id } else { &viewer.id };
+    /// `None` unless the viewer has standings of its own.
+    pub(super) fn cutoff(&self) -> Option<Cutoff> {
+        self.own_board_minute()?;
+        let (clock, is_running) = (self.own_clock(), self.own_phase() == Phase::Running);
+        Some(Cutoff {
+            elapsed: if is_running { clock.contest_time(self.now) } else { Millis::MAX },
+            freeze: clock.time_until_freeze().filter(|_| is_running),
+        })
+    }
 
-        let scored = state.submissions.values().filter(|submission| state.is_scored(submission));
-        let attempts = scored.filter_map(|submission| {
+    /// The account's rows in the viewer's own standings, and the contest time at which they change.
+    pub(super) fn own_rows(
+        &self,
+        scorer: &Scorer,
+        account: &Account,
+        Cutoff { elapsed, freeze }: Cutoff,
+    ) -> (Vec<ScoredRow>, Option<Millis>) {
+        let state = self.state;
+        let scored = state.submissions_by(&account.id).filter(|it| state.is_scored(it));
+        let attempts = scored.map(|submission| {
             let Timing { contest_time: time, is_frozen, .. } = state.timing(submission);
             let is_hidden = is_frozen || freeze.is_some_and(|freeze| time >= freeze);
             let result = state.result(submission).filter(|_| !is_hidden);
-            (time <= elapsed).then(|| Attempt {
-                team: if submission.account == viewer.id { own_id } else { &submission.account },
-                problem: &submission.problem,
-                time,
-                result: result.and_then(|result| self.attempt_result(submission, result)),
-            })
+            let result = result.and_then(|result| self.attempt_result(submission, result));
+            let (team, problem) = (&submission.account, &submission.problem);
+            (submission.id, Attempt { team, problem, time, result })
         });
-        let (mut attempts, mut teams) = (Vec::from_iter(attempts), Vec::from_iter(self.teams()));
-        if self.is_virtual() {
-            teams.retain(|team| team.id != viewer.id || state.has_contest_submissions(&team.id));
-            teams.iter_mut().filter(|it| it.id == viewer.id).for_each(|it| it.id = real_id.clone());
-            let name = format!("{} (virtual)", viewer.name);
-            teams.push(Team { name, extra_penalty: 0, ..self.team_of(viewer) });
-            let own = self.submissions_by(&viewer.id).filter(|it| self.counts_virtually(it));
-            attempts.extend(own.map(|submission| self.attempt(submission, false)));
+        let (attempts, later): (Vec<_>, Vec<_>) = attempts.partition(|it| it.1.time <= elapsed);
+        let (mut rows, mut team) = (Vec::new(), self.team_of(account));
+        let mut has_real_row = account.competes();
+        if self.is_jury_or_owner(&account.id) && self.is_virtual() {
+            let name = format!("{} (virtual)", team.name);
+            let own = self.submissions_by(&account.id).filter(|it| self.counts_virtually(it));
+            let own = own.map(|submission| self.attempt(submission, false)).collect();
+            rows.push(scorer.row(Team { name, extra_penalty: 0, ..team.clone() }, own));
+            // The team may have taken part for real too. No id has a space.
+            has_real_row &= state.has_contest_submissions(&account.id);
+            team.id += " real";
         }
-        standings::standings(self.rules(), self.scored_problems(), teams, attempts)
+        rows.extend(has_real_row.then(|| scorer.row(team, attempts)));
+        (rows, later.iter().map(|(_, attempt)| attempt.time).min())
     }
 }

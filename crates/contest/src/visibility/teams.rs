@@ -34,7 +34,7 @@ impl<'a> ContestView<'a> {
         }
     }
 
-    fn competitors(&self) -> impl Iterator<Item = &'a Account> + use<'a> {
+    pub(super) fn competitors(&self) -> impl Iterator<Item = &'a Account> + use<'a> {
         let can_see_board = self.can_see_board();
         self.state.accounts.values().filter(move |account| can_see_board && account.competes())
     }

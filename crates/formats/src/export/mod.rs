@@ -22,10 +22,12 @@ mod submissions;
 mod subtasks;
 mod tree;
 mod version;
+mod writer;
 mod yaml;
 
 pub use input::{ExportData, ExportedTest, PrintedPdf, ProgramFile, ProgramFiles, SolutionResult};
 pub use plan::ExportPlan;
 pub use statement_text::check_statement;
-pub use tree::{Content, FileTree, check_destination, is_zip};
+pub use tree::{Content, FileTree};
 pub use version::KattisVersion;
+pub use writer::{FileMode, PackageWriter, check_destination, is_zip};

@@ -1,17 +1,14 @@
-//! A package's files, and writing them to a folder or a zip without replacing anything.
+//! A package's files, before they are written.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::{OpenOptionsExt, symlink};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use judge_core::error::{Error, Fault, Result};
+use judge_core::error::{Error, Result};
 use judge_core::problem::MAX_TESTS;
-use judge_core::staging::{StagedFile, StagedFolder};
-use judge_core::{staging, text};
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, ZipWriter};
+
+use super::writer::{FileMode, PackageWriter, is_zip, write_error};
 
 /// The most entries that are read from one folder that is copied into a package.
 pub const MAX_ENTRIES: usize = 5 * MAX_TESTS;
@@ -27,12 +24,6 @@ pub enum Content {
     /// The same content as another file of the tree: a link in a folder, but a copy in a zip, where
     /// DOMjudge does not follow links.
     SameAs(String),
-}
-
-impl Content {
-    fn is_executable(&self) -> bool {
-        matches!(self, Content::Script(_) | Content::Executable(_))
-    }
 }
 
 #[derive(Default)]
@@ -65,60 +56,22 @@ impl FileTree {
         paths.find(|path| !self.contains(path)).unwrap_or_default()
     }
 
-    /// Stages the package first, so that a failure or an interruption leaves no part of it.
+    /// To a folder or a zip, whole or not at all.
     pub fn write(&self, out: &Path) -> Result<()> {
-        check_destination(out)?;
-        let written = if is_zip(out) { self.write_zip(out) } else { self.write_folder(out) };
-        written.map_err(|cause| {
-            match Error::io(format_args!("write {}", text::path(out)), &cause) {
-                error if error.remedy.is_some() => error,
-                error => Error {
-                    fault: Fault::Input,
-                    ..error.remedy("name a path that you may write to")
-                },
-            }
-        })
-    }
-
-    fn write_folder(&self, out: &Path) -> io::Result<()> {
-        let staged = StagedFolder::new_in(staging::nearest_existing(out))?;
+        let mut package = PackageWriter::create(out)?;
         for (name, content) in &self.0 {
-            let path = staged.path().join(name);
-            staging::uninterrupted(|| fs::create_dir_all(path.parent().unwrap_or(staged.path())))?;
-            if let Content::SameAs(other) = content {
-                let relative = "../".repeat(name.matches('/').count()) + other;
-                // Some file systems have no links.
-                if symlink(relative, &path).is_ok() {
-                    continue;
-                }
+            if matches!(content, Content::SameAs(other) if package.add_link(name, other)) {
+                continue;
             }
             let mode = match content {
-                Content::Secret(_) => 0o600,
-                _ if content.is_executable() => 0o777,
-                _ => 0o666,
+                Content::Secret(_) => FileMode::Secret,
+                Content::Script(_) | Content::Executable(_) => FileMode::Executable,
+                _ => FileMode::Ordinary,
             };
-            let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
-            io::copy(&mut self.open(content)?.0, &mut file)?;
+            let (mut reader, size) = self.open(content).map_err(|it| write_error(out, &it))?;
+            package.add_from(name, mode, size, &mut reader)?;
         }
-        staged.publish(out)
-    }
-
-    /// The files are at the top of the zip, where DOMjudge looks for them.
-    fn write_zip(&self, out: &Path) -> io::Result<()> {
-        let mut staged = StagedFile::new(out)?;
-        let mut zip = ZipWriter::new(BufWriter::new(&mut staged.file));
-        for (name, content) in &self.0 {
-            let (mut reader, size) = self.open(content)?;
-            let options = SimpleFileOptions::default()
-                .compression_method(CompressionMethod::Deflated)
-                .last_modified_time(DateTime::default())
-                .unix_permissions(if content.is_executable() { 0o755 } else { 0o644 })
-                .large_file(size > i32::MAX as u64);
-            zip.start_file(name, options)?;
-            io::copy(&mut reader, &mut zip)?;
-        }
-        zip.finish()?.into_inner().map_err(io::Error::from)?.flush()?;
-        staged.publish()
+        package.finish()
     }
 
     /// A reader for the content, and its approximate size.
@@ -139,22 +92,6 @@ impl FileTree {
         let size = file.metadata()?.len();
         Ok((Box::new(file), size))
     }
-}
-
-pub fn is_zip(out: &Path) -> bool {
-    let has_extension =
-        |extension: &str| out.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension));
-    has_extension("zip") || has_extension("kpp")
-}
-
-/// Checks that `out` does not exist. An empty folder is allowed if the output is a folder.
-pub fn check_destination(out: &Path) -> Result<()> {
-    let is_empty = || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
-    if out.symlink_metadata().is_err() || (!is_zip(out) && is_empty()) {
-        return Ok(());
-    }
-    Err(Error::input(format!("{} already exists", text::path(out)))
-        .remedy("export replaces nothing: remove it, or give --out another path"))
 }
 
 /// A warning, if Kattis's tools will reject the package's file name.

@@ -44,15 +44,15 @@ impl KeptOutputs {
         (Key::from_bytes(&bytes) == hash).then_some(bytes)
     }
 
-    pub fn insert(&self, bytes: &[u8]) {
-        if let Err(cause) = self.try_insert(bytes) {
+    /// `hash` is that of the bytes, which their report has already.
+    pub fn insert(&self, hash: Key, bytes: &[u8]) {
+        if let Err(cause) = self.try_insert(hash, bytes) {
             debug!(?cause, "a test's output is not kept");
         }
     }
 
-    fn try_insert(&self, bytes: &[u8]) -> io::Result<()> {
-        let (name, size) =
-            (Key::from_bytes(bytes).to_string(), MIN_FILE_BYTES.max(bytes.len() as u64));
+    fn try_insert(&self, hash: Key, bytes: &[u8]) -> io::Result<()> {
+        let (name, size) = (hash.to_string(), MIN_FILE_BYTES.max(bytes.len() as u64));
         let mut total_bytes = lock(&self.total_bytes);
         // Not `create_dir_all`, which would bring back a data folder that was deleted.
         _ = fs::create_dir(&self.folder);

@@ -46,6 +46,31 @@ impl Snapshot {
     pub fn sources(&self, submission: u64) -> Result<Vec<SubmissionFile>> {
         load::sources(&self.connection, self.number, submission).map_err(sqlite_error)
     }
+
+    /// Calls `f` with each of these submissions, whose ids must rise, and its files. That takes one
+    /// query in all.
+    pub fn read_sources(
+        &self,
+        submissions: impl Iterator<Item = u64>,
+        mut f: impl FnMut(u64, &[SubmissionFile]) -> Result<()>,
+    ) -> Result<()> {
+        let sql = "SELECT submission, name, content FROM sources WHERE contest = ? ORDER BY submission, rowid";
+        let mut select = self.connection.prepare(sql).map_err(sqlite_error)?;
+        let rows = select.query_map([self.number], |row| {
+            Ok((row.get(0)?, SubmissionFile { name: row.get(1)?, content: row.get(2)? }))
+        });
+        let mut rows = rows.map_err(sqlite_error)?.peekable();
+        for id in submissions {
+            let mut files = Vec::new();
+            while let Some(row) = rows.next_if(|row| !matches!(row, Ok((owner, _)) if *owner > id))
+            {
+                let (owner, file): (u64, _) = row.map_err(sqlite_error)?;
+                files.extend((owner == id).then_some(file));
+            }
+            f(id, &files)?;
+        }
+        Ok(())
+    }
 }
 
 fn open(path: &Path) -> Result<Connection> {

@@ -270,11 +270,13 @@ impl Queue {
         let judge_error = JudgingResult { basis, ..self.judge_error_result(judging, worker) };
         let message = match (judgement, by) {
             (Ok(judgement), Some(JudgedBy { hosted, scoring })) => {
-                for output in judgement.tests.iter().filter_map(|test| test.kept_output.as_ref()) {
-                    self.store.outputs.insert(&output.start);
-                }
                 let problem = &hosted.problem;
                 let report = crate::judging::report(judgement, problem);
+                for (test, reported) in judgement.tests.iter().zip(&report.tests) {
+                    if let Some((output, stored)) = test.kept_output.as_ref().zip(reported.output) {
+                        self.store.outputs.insert(stored.hash, &output.start);
+                    }
+                }
                 let result =
                     crate::judging::result(judge_error, judgement, &report, problem, *scoring);
                 return self.store_result(&contest, judging.id, result, report);

@@ -6,13 +6,13 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use judge_contest::clock::Millis;
-use judge_contest::deliveries::deliveries;
 use judge_contest::records::Account;
 use judge_contest::visibility::{ContestView, Viewer};
 use judge_core::sync::lock;
 use judge_engine::program::Engine;
 
 use super::arrivals::Arrivals;
+use super::balloon_cache::BalloonCache;
 use super::board_cache::Boards;
 use super::editorial_content::Editorial;
 use super::explanations::Explanations;
@@ -44,6 +44,7 @@ pub struct App {
     pub(super) statements: Mutex<HashMap<String, Arc<Statement>>>,
     pub(super) editorials: Mutex<HashMap<String, Arc<Editorial>>>,
     pub(super) boards: Boards,
+    pub(super) balloons: BalloonCache,
     pub(super) arrivals: Arrivals,
     pub(super) feed: FeedHub,
     pub(super) explanations: Explanations,
@@ -69,6 +70,7 @@ impl App {
             hosting: HostingState::default(),
             statements: Mutex::default(),
             editorials: Mutex::default(),
+            balloons: BalloonCache::default(),
             arrivals: Arrivals::default(),
             feed: FeedHub::default(),
             explanations: Explanations::default(),
@@ -101,14 +103,14 @@ impl App {
         let queue = account.filter(|account| account.is_jury()).map_or(0, |_| {
             self.shared.queue.revision() + self.hosting.revision() + self.shared.uploads.revision()
         });
+        let mut queues = DefaultHasher::new();
+        if account.is_some_and(Account::is_staff) {
+            self.balloons.current(&self.database).fingerprint.hash(&mut queues);
+        }
         let state = self.database.state();
         let view = ContestView::new(&state, Viewer::from_account(account), now);
-        let mut queues = DefaultHasher::new();
         if let Some(account) = account.filter(|account| !account.is_jury()) {
             state.print_jobs_for(account).for_each(|job| (job.id, job.state).hash(&mut queues));
-            for row in if account.is_staff() { deliveries(view) } else { Vec::new() } {
-                (row.submission.id, row.is_solved, row.is_delivered).hash(&mut queues);
-            }
         }
         let readable = view.problems().iter().filter(|problem| !view.is_withheld(&problem.id));
         let statements = readable.filter_map(|problem| self.statement(&problem.id));

@@ -1,4 +1,5 @@
 //! The pages and downloads of a contest's scoreboard, and of a combined ranking. Each takes `?group=`.
+//! The page of a long ranking also takes `?page=` and `?team=`.
 
 use std::sync::Arc;
 
@@ -10,7 +11,10 @@ use judge_contest::standings::{Group, Part};
 use judge_contest::{groups, id_from_name};
 use judge_core::spreadsheet::{self, Cell};
 
+use super::blocking::blocking;
 use super::board_access::{BoardRequest, BoardSource};
+use super::board_pages::PagedTable;
+use super::compressed_body::CompressedBody;
 use super::layout::Frame;
 use super::render::Render;
 use super::rendered_board::RenderedBoard;
@@ -63,6 +67,13 @@ struct Heading<'a> {
     parts: &'a [Part],
     groups: &'a [Group],
     wanted_group: &'a str,
+    /// What is being searched for.
+    words: &'a str,
+    has_pages: bool,
+    /// The user's, if it has pages.
+    own_rank: Option<usize>,
+    /// All of a long ranking, which is too much to send at each change.
+    is_snapshot: bool,
 }
 
 impl Heading<'_> {
@@ -80,6 +91,12 @@ impl Heading<'_> {
 
 async fn show(context: &RequestContext, is_jury: bool, frame: Frame) -> HandlerResult {
     let Shown { source, board, fingerprint } = Shown::new(context, is_jury, false).await?;
+    let table = wanted_group(context, &board.groups).map(|group| board.table(group));
+    let is_long = table.as_ref().is_ok_and(|table| table.has_pages());
+    let own_place = table.as_ref().ok().zip(context.account_id());
+    let own_place = own_place.and_then(|(table, team)| table.place_of(team));
+    let (page, words) = (context.fields.text("page"), context.fields.text("team").trim());
+    let is_snapshot = is_long && page == "all" && frame != Frame::Projector;
     let is_combined = context.app.is_site();
     let mut events = format!("/events?board={}", if is_jury { "jury" } else { "public" });
     let (mut title, mut base) = ("Scoreboard", context.base.clone());
@@ -87,8 +104,9 @@ async fn show(context: &RequestContext, is_jury: bool, frame: Frame) -> HandlerR
         events += &format!("&ranking={}", source.id);
         (title, base) = (source.name.as_str(), paths::ranking_base(&source.id));
     }
+    let events = if is_snapshot { "" } else { &events };
     let (mut head, tail) =
-        context.head_and_tail(title, frame, &events, context.fingerprint ^ fingerprint)?;
+        context.head_and_tail(title, frame, events, context.fingerprint ^ fingerprint)?;
     head += &format!(
         r#"<script type="module" src="/assets/board.js?v={}"></script>"#,
         assets::version()
@@ -106,24 +124,36 @@ async fn show(context: &RequestContext, is_jury: bool, frame: Frame) -> HandlerR
             parts: &board.standings.parts,
             groups: &board.groups,
             wanted_group: context.fields.text("group").trim(),
+            words,
+            has_pages: is_long && !is_snapshot,
+            own_rank: own_place.map(|(_, rank)| rank),
+            is_snapshot,
         };
         head += &heading.html()?;
     }
-    match wanted_group(context, &board.groups) {
-        Ok(group) => {
-            Ok(board.table(group)?.respond(head, tail, context.header(header::ACCEPT_ENCODING)))
+    let body = match (table, own_place) {
+        (Err(error), _) => {
+            return with_error_status(
+                &error,
+                Ok(Html(head + NO_SUCH_GROUP + &tail).into_response()),
+            );
         }
-        Err(error) => {
-            with_error_status(&error, Ok(Html(head + NO_SUCH_GROUP + &tail).into_response()))
-        }
-    }
+        (Ok(table), _) if is_snapshot => whole(table).await?,
+        (Ok(table), Some((own_page, _))) if page == "mine" => table.page(own_page)?,
+        (Ok(table), _) => table.search(words, page.parse().unwrap_or(1))?,
+    };
+    Ok(body.respond(head, tail, context.header(header::ACCEPT_ENCODING)))
+}
+
+/// With thousands of rows, it is slow to make.
+async fn whole(table: Arc<PagedTable>) -> Result<Arc<CompressedBody>> {
+    blocking(move || table.whole()).await
 }
 
 async fn csv(context: &RequestContext, is_jury: bool) -> HandlerResult {
     let shown = Shown::new(context, is_jury, true).await?;
     let (board, group) = (&shown.board, wanted_group(context, &shown.board.groups)?);
-    let of_group = group.map(|group| board.standings.of_group(group));
-    let standings = of_group.as_ref().unwrap_or(&board.standings);
+    let standings = &board.table(group).standings;
     let column = (context.fields.text("with") == "frozen").then_some("frozen");
     let mut header = standings.csv_header();
     header.extend(column.map(String::from));
@@ -149,7 +179,7 @@ struct Results<'a> {
 async fn html(context: &RequestContext, is_jury: bool) -> HandlerResult {
     let shown = Shown::new(context, is_jury, true).await?;
     let group = wanted_group(context, &shown.board.groups)?;
-    let (name, table) = (&shown.source.name, shown.board.table(group)?);
+    let (name, table) = (&shown.source.name, whole(shown.board.table(group)).await?);
     let name = group.map_or(name.clone(), |group| format!("{name}: {}", group.name));
     let page = Results { name: &name, style: assets::STYLE, table: table.text() }.html()?;
     download(&format!("{}.html", shown.file_name(group)), "text/html; charset=utf-8", page)

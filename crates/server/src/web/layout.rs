@@ -35,7 +35,7 @@ struct Layout<'a> {
     view: ContestView<'a>,
     title: &'a str,
     frame: Frame,
-    /// The path of the event stream that reports when the page is out of date.
+    /// The path of the event stream that reports when the page is out of date. Empty for none.
     events: &'a str,
     fingerprint: u64,
     version: &'static str,

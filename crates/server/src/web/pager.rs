@@ -6,7 +6,7 @@ use judge_contest::error::Result;
 use super::request::RequestContext;
 use super::response::url_encode;
 
-const ROWS_PER_PAGE: usize = 100;
+pub const ROWS_PER_PAGE: usize = 100;
 
 /// Links to the previous and the next page.
 #[derive(Template)]

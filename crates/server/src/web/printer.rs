@@ -2,7 +2,7 @@
 
 use judge_contest::error::{Result, not_found};
 use judge_contest::print_job::PrintState::{Failed, Printed, Printing, Waiting};
-use judge_contest::records::{Account, SERVER_ACTOR};
+use judge_contest::records::SERVER_ACTOR;
 use judge_contest::state::ContestState;
 
 use super::app::App;
@@ -14,9 +14,7 @@ impl App {
     pub(super) fn offers_printing(&self, state: &ContestState) -> bool {
         let limits = state.contest.print_limits;
         limits.allow_printing()
-            && (self.config.print_command.is_some()
-                || !limits.is_default()
-                || state.accounts.values().any(Account::is_staff))
+            && (self.config.print_command.is_some() || !limits.is_default() || state.has_staff())
     }
 
     /// The text of each page. It is only for staff and the jury.

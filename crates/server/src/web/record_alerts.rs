@@ -95,7 +95,7 @@ pub fn alerts(context: &RequestContext, state: &ContestState) -> Vec<(&'static s
             format!("{} could not be printed.", text::count(failed, "printout")),
         ));
     }
-    let stale = Some(state.stale_submissions().count()).filter(|&count| count > 0);
+    let stale = Some(state.stale_count()).filter(|&count| count > 0);
     alerts.extend(
         stale.map(|count| {
             (PLACE, format!("{}, until a rejudge is applied.", stale_in_words(count)))

@@ -6,10 +6,11 @@ use axum::body::{Body, Bytes};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::{StreamExt, stream};
 use judge_contest::clics;
-use judge_contest::clics::{ClicsObjects, Endpoint, awards, domjudge, scoreboard};
+use judge_contest::clics::{ClicsObjects, Endpoint, awards, domjudge};
 use judge_contest::clock::{self, Phase};
 use judge_contest::error::{ErrorKind, RequestError, Result, not_found};
 use judge_contest::records::{Submission, SubmissionFile};
+use judge_contest::standings::Standings;
 use judge_contest::state::{Change, ContestState};
 use judge_contest::visibility::{ContestView, Viewer};
 use judge_core::problem::Disclosure;
@@ -147,8 +148,10 @@ pub async fn object(context: Arc<ApiRequest>, endpoint: Endpoint, id: String) ->
 pub async fn scoreboard(context: Arc<ApiRequest>) -> HandlerResult {
     let board = context.app.boards.current(audience(&context)?).await?;
     blocking(move || {
-        let text =
-            |standings| scoreboard::with_rows(board.json_header.clone(), standings).to_string();
+        // Writing these types to memory cannot fail.
+        let text = |standings: &Standings| {
+            serde_json::to_string(&board.json_header.with_rows(standings)).unwrap_or_default()
+        };
         let Some(group) = context.parameter("group_id") else {
             let whole = board.json.get_or_init(|| Bytes::from(text(&board.rendered.standings)));
             return Ok(json_response(whole.clone()));

@@ -103,7 +103,7 @@ impl App {
         let state = self.database.state();
         let held = self.differences(&state).into_iter().filter(|it| !it.is_declined);
         report.notices.extend(held.map(|difference| describe(&difference, &state, &self.base)));
-        let stale = Some(state.stale_submissions().count()).filter(|&count| count > 0);
+        let stale = Some(state.stale_count()).filter(|&count| count > 0);
         report.notices.extend(stale.map(|count| {
             let stale = text::count(count, "stale verdict");
             format!("{stale}: press Reload and rejudge on {}/jury", self.base)

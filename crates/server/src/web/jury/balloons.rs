@@ -2,7 +2,7 @@
 
 use askama::Template;
 use judge_contest::clock;
-use judge_contest::deliveries::{Delivery, deliveries};
+use judge_contest::deliveries::Delivery;
 use judge_contest::visibility::ContestView;
 
 use crate::web::pager::Pager;
@@ -16,7 +16,7 @@ use crate::web::widgets::Label;
 struct Balloons<'a> {
     context: &'a RequestContext,
     view: ContestView<'a>,
-    rows: Vec<Delivery<'a>>,
+    rows: Vec<&'a Delivery>,
     pager: Pager,
 }
 
@@ -31,10 +31,10 @@ impl Balloons<'_> {
 }
 
 pub fn list(context: &RequestContext) -> HandlerResult {
-    let content = context.with_view(|view| {
-        let (rows, pager) = Pager::paginate(context, deliveries(view).into_iter())?;
-        Balloons { context, view: view.as_participants(), rows, pager }.html()
-    })?;
+    let balloons = context.app.balloons.current(&context.app.database);
+    let (rows, pager) = Pager::paginate(context, balloons.deliveries.iter())?;
+    let content = context
+        .with_view(|view| Balloons { context, view: view.as_participants(), rows, pager }.html())?;
     context.page("Balloons", &content)
 }
 

@@ -6,7 +6,7 @@ use axum::response::{Html, IntoResponse};
 use judge_contest::resolver::{self, Step};
 use judge_contest::standings::TeamRow;
 
-use crate::web::board_table::{Captions, Precision, Table};
+use crate::web::board_table::{Captions, Summary, Table};
 use crate::web::layout::Frame;
 use crate::web::render::Render;
 use crate::web::request::RequestContext;
@@ -49,9 +49,9 @@ pub fn show(context: &RequestContext) -> HandlerResult {
         Step::Reveal { row, .. } => Some(row),
         Step::Announce { .. } => None,
     });
-    let precision = &Precision::new(&frozen, frozen.rows.iter().chain(revealed));
-    let captions = Captions { group: group.map(|group| group.name.clone()), ..Captions::default() };
-    let table = Table::new(&frozen, precision, &captions);
+    let summary = &Summary::new(&frozen, frozen.rows.iter().chain(revealed));
+    let captions = Captions { group: group.cloned(), ..Captions::default() };
+    let table = Table::new(&frozen, summary, &captions);
     let resolver = Resolver { context, table, blockers, steps, is_frozen };
     let (head, tail) =
         context.head_and_tail("Resolver", Frame::Projector, "/events", context.fingerprint)?;

@@ -63,7 +63,7 @@ impl Bench {
 
 /// A peer that `JUDGE_BENCH_NAME` names, or else on PATH. A missing one is reported as skipped.
 pub fn peer(name: &str) -> Option<PathBuf> {
-    let variable = format!("JUDGE_BENCH_{}", name.to_uppercase());
+    let variable = format!("JUDGE_BENCH_{}", name.to_uppercase().replace(['-', '+'], "_"));
     if let Some(path) = env::var_os(&variable) {
         return Some(std::path::absolute(path).unwrap());
     }

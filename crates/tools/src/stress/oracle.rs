@@ -2,13 +2,14 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use judge_core::error::{Context, Error, Fault, Result};
 use judge_core::language::Languages;
 use judge_core::problem::{Answer, Expected, Input, JuryLimits, Problem, Test};
+use judge_core::sync::lock;
 use judge_core::verdict::Verdict;
 use judge_core::{problem, text};
 use judge_engine::grade;
@@ -23,6 +24,7 @@ use super::generator::GeneratorCommand;
 use super::skipped::{SkipReason, SkippedInputs};
 
 const TRANSCRIPT_LINES: usize = 12;
+const MIN_VARIED_GENERATOR_TIME: Duration = Duration::from_secs(1);
 
 pub struct Oracle<'p> {
     pub jury: JuryPrograms<'p>,
@@ -32,6 +34,8 @@ pub struct Oracle<'p> {
     pub skipped: SkippedInputs,
     /// The limits for generators and the reference, capped so that one input cannot use up the time budget.
     limits: RunLimits,
+    /// The longest that an unchanged generator command has taken.
+    slowest_generator: Mutex<Duration>,
 }
 
 /// An input that has not been validated yet.
@@ -122,6 +126,7 @@ impl<'p> Oracle<'p> {
             tests_reference: false,
             skipped: SkippedInputs::default(),
             limits: jury_limits(&problem::Limits { jury: capped, ..problem.limits }),
+            slowest_generator: Mutex::default(),
         })
     }
 
@@ -170,8 +175,18 @@ impl<'p> Oracle<'p> {
         seed: u32,
     ) -> Result<Option<CandidateInput>> {
         let (generator, arguments) = (&command.generator, command.arguments_with(seed));
+        let (mut limits, started) = (self.limits, Instant::now());
+        if !command.is_trusted {
+            // With arguments that its author never meant, a generator may not end.
+            let usual = *lock(&self.slowest_generator);
+            limits.cpu = limits.cpu.min((usual * 3).max(MIN_VARIED_GENERATOR_TIME));
+        }
         let generated =
-            self.jury.generate_input(worker, generator, &arguments, &command.config, self.limits);
+            self.jury.generate_input(worker, generator, &arguments, &command.config, limits);
+        if command.is_trusted {
+            let mut slowest = lock(&self.slowest_generator);
+            *slowest = started.elapsed().max(*slowest);
+        }
         let (group, origin) = (command.group, Origin::Generated(command, seed));
         let generated =
             self.skipped.skip_on_jury_error(SkipReason::GeneratorFailed, &origin, generated)?;

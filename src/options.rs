@@ -11,7 +11,7 @@ use judge_core::cache::Cache;
 use judge_core::compare::{Mode, Tolerance};
 use judge_core::error::{Error, Result};
 use judge_core::language::Languages;
-use judge_core::problem::{Checker, IoFiles, Limits, Problem};
+use judge_core::problem::{Checker, IoFiles, Limits, Problem, TaskType};
 use judge_core::units::MIB;
 use judge_engine::grade;
 use judge_engine::program::Engine;
@@ -203,8 +203,11 @@ impl LimitFlags {
     }
 
     fn io_files(&self, problem: &Problem) -> Result<IoFiles> {
-        if problem.is_interactive() || problem.has_two_steps() {
-            let kind = if problem.has_two_steps() { "run in two steps" } else { "interactive" };
+        let obstacle = match problem.task_type {
+            TaskType::TwoSteps => Some("run in two steps"),
+            _ => problem.is_interactive().then_some("interactive"),
+        };
+        if let Some(kind) = obstacle {
             return Err(Error::input(format!(
                 "this problem is {kind}, so programs cannot use files"
             ))

@@ -155,10 +155,8 @@ impl JuryPrograms<'_> {
         let workdir_files = workdir_files
             .map(|file| Ok((&file.name, content(&file.path)?)))
             .collect::<Result<Vec<_>>>()?;
-        let key = Key::new(
-            if problem.has_two_steps() { "answer of two steps" } else { "answer" },
-            &(program.key, content(input)?, &config.arguments, workdir_files, &problem.io_files),
-        );
+        let steps = Step::for_answer(problem, config);
+        let key = Key::new("answer", &(program.key, content(input)?, steps, workdir_files));
         let _span = info_span!("generate", test = ?test.name).entered();
         if let Some(path) = cache.find(key) {
             info!(kind = "answer", %key, "cache hit");
@@ -190,12 +188,9 @@ impl JuryPrograms<'_> {
                 Error::jury(format!("the reference solution {} wrote no file {name}", program.name))
             })
         };
-        if !self.problem.has_two_steps() {
-            return run_step(&Step::only(config, &self.problem.io_files), input);
-        }
-        let [first, second] = Step::two();
-        let passed = run_step(&first, input)?;
-        run_step(&second, passed.path())
+        let steps = Step::for_answer(self.problem, config);
+        let first = run_step(&steps[0], input)?;
+        steps[1..].iter().try_fold(first, |passed, step| run_step(step, passed.path()))
     }
 
     /// Runs a generator once, and returns the input that it printed or wrote. Nothing is cached.

@@ -10,7 +10,7 @@ mod search;
 use std::time::Duration;
 
 use judge_core::error::{Error, Result};
-use judge_core::problem::Problem;
+use judge_core::problem::{Problem, TaskType};
 use judge_engine::program::Engine;
 use judge_engine::testset::Observer;
 
@@ -43,7 +43,7 @@ pub fn explain(
 fn obstacle(problem: &Problem) -> Option<&'static str> {
     if problem.is_output_only() {
         Some("it is output-only, so there is no program to run on a new input")
-    } else if problem.is_interactive() || problem.is_multi_pass() || problem.has_two_steps() {
+    } else if !matches!(problem.task_type, TaskType::Batch) || problem.is_multi_pass() {
         Some(
             "it is interactive or runs a program twice, so there is no one input and output to show",
         )

@@ -1,4 +1,5 @@
-//! What it costs to judge through NATS, and how many submissions one server can pass on.
+//! What it costs to judge through NATS, what idle cores gain, and how many submissions one server
+//! can pass on.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -24,6 +25,9 @@ pub fn measure(bench: &Bench) {
     if bench.is_selected("workers: dispatch") && has_peers() {
         dispatch(bench);
     }
+    if bench.is_selected("workers: idle cores") && has_peers() {
+        idle_cores(bench);
+    }
     if bench.is_selected("workers: 100 simulated") && has_peers() {
         at_a_steady_rate(bench);
         at_full_speed(bench);
@@ -31,25 +35,37 @@ pub fn measure(bench: &Bench) {
 }
 
 fn dispatch(bench: &Bench) {
-    let (_nats, url) = start_nats(bench);
     let local = Contest::start(bench, "local", &["--local-workers", "1"]);
-    let remote = Contest::start(bench, "remote", &["--local-workers", "0", "--nats", &url]);
-    let mut worker = bench.judge();
-    worker.args(["worker", "-j", "1", "--language", "c", "--nats", &url]);
-    let _worker = Process(worker.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-    let [mut here, mut there] = [&local, &remote].map(|contest| {
-        let mut team = contest.team(0);
-        move || {
-            let began = Instant::now();
-            team.submit();
-            contest.wait_for_verdicts();
-            began.elapsed().as_secs_f64()
-        }
-    });
+    let (remote, _processes) = Contest::with_worker(bench, "remote", "1");
+    let [mut here, mut there] = [&local, &remote].map(|contest| contest.timer(0, 1));
     let [here, there] = medians(301, [&mut here, &mut there]);
     show_time("from submitting to the verdict, locally", here);
     show_time("the same, through NATS", there);
     show_result("the cost of dispatch", (there - here) * 1e3, "ms", AtMost(20.0));
+}
+
+/// Two cores against one. `JUDGE_BENCH_TEST_MS` sets the CPU time of a slow test.
+fn idle_cores(bench: &Bench) {
+    if std::thread::available_parallelism().unwrap().get() < 2 {
+        return println!("  skipped: there is one core");
+    }
+    let slow = std::env::var("JUDGE_BENCH_TEST_MS").map_or(100, |time| time.parse().unwrap());
+    let local = ["1", "2"].map(|j| Contest::start(bench, &format!("local-{j}"), &["-j", j]));
+    let remote = ["1", "2"].map(|j| Contest::with_worker(bench, &format!("remote-{j}"), j));
+    for (place, contests) in
+        [("locally", local.each_ref()), ("through NATS", remote.each_ref().map(|it| &it.0))]
+    {
+        let compare = |work: &str, rounds, test_ms, submissions, target| {
+            let [mut one, mut two] = contests.map(|it| it.timer(test_ms, submissions));
+            let [one, two] = medians(rounds, [&mut one, &mut two]);
+            show_time(&format!("{work}, {place}, -j 1"), one);
+            show_time("the same, -j 2", two);
+            show_result("times as fast", one / two, "", AtLeast(target));
+        };
+        compare(&format!("{TESTS} tests of {slow} ms"), 3, slow, 1, 1.7);
+        compare(&format!("{TESTS} tiny tests"), slow as usize + 1, 0, 1, 0.95);
+        compare("a queue of 10", 3, slow / 10, 10, 1.7);
+    }
 }
 
 fn at_a_steady_rate(bench: &Bench) {
@@ -91,7 +107,7 @@ fn under_load(bench: &Bench, name: &str, work: Duration, period: Duration) -> (f
             .unwrap()
         });
     }
-    let teams: Vec<Team> = (0..TEAMS).map(|number| contest.team(number)).collect();
+    let teams: Vec<Team> = (0..TEAMS).map(|number| contest.team(number, 0)).collect();
     // Long enough for every worker to have registered.
     sleep(Duration::from_secs(3));
     let began = Instant::now();
@@ -106,7 +122,7 @@ fn under_load(bench: &Bench, name: &str, work: Duration, period: Duration) -> (f
             });
         }
     });
-    contest.wait_for_verdicts();
+    contest.wait_for_verdicts(Duration::from_micros(300));
     let seconds = began.elapsed().as_secs_f64();
     let sql = "SELECT (ended - time) / 1000.0 AS wait, verdict FROM submissions
                JOIN judgings ON judgings.id = judging ORDER BY wait";
@@ -167,19 +183,46 @@ impl Contest {
         Self { server, database: database.unwrap() }
     }
 
-    fn team(&self, number: usize) -> Team {
+    /// One that leaves all judging to a `judge worker`, with the processes of that and of NATS.
+    fn with_worker(bench: &Bench, name: &str, cores: &str) -> (Self, [Process; 2]) {
+        let (nats, url) = start_nats(bench);
+        let contest = Self::start(bench, name, &["--local-workers", "0", "--nats", &url]);
+        let mut worker = bench.judge();
+        worker.args(["worker", "-j", cores, "--language", "c", "--nats", &url]);
+        let worker = Process(worker.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        (contest, [worker, nats])
+    }
+
+    /// Each call gives the seconds from sending so many submissions to the last verdict.
+    fn timer(&self, test_ms: u32, submissions: usize) -> impl FnMut() -> f64 {
+        let mut team = self.team(0, test_ms);
+        move || {
+            let began = Instant::now();
+            (0..submissions).for_each(|_| team.submit());
+            self.wait_for_verdicts(Duration::from_micros(300 + 30 * u64::from(test_ms)));
+            let seconds = began.elapsed().as_secs_f64();
+            let failed = self.database.prepare("SELECT 1 FROM judgings WHERE verdict != 'AC'");
+            assert!(!failed.unwrap().exists([]).unwrap());
+            seconds
+        }
+    }
+
+    /// Its solution uses so much CPU time on each test.
+    fn team(&self, number: usize, test_ms: u32) -> Team {
         let (cookie, csrf) = self.server.log_in(&format!("t{number}"));
-        let source =
-            "int+puts(const+char*);int+main(){puts(\"1\");}".to_owned() + &"+".repeat(2000);
+        let source = format!(
+            "int+puts(const+char*);long+clock(void);\
+             int+main(){{while(clock()<{test_ms}*1000)for(volatile+int+i=99999;i;)i--;puts(\"1\");}}"
+        ) + &"+".repeat(2000);
         let form = format!("csrf={csrf}&problem=one&language=c&source={source}");
         Team { connection: self.server.connect(), cookie, form }
     }
 
-    fn wait_for_verdicts(&self) {
+    fn wait_for_verdicts(&self, interval: Duration) {
         let mut waiting =
             self.database.prepare("SELECT 1 FROM judgings WHERE verdict IS NULL").unwrap();
         while waiting.exists([]).unwrap() {
-            sleep(Duration::from_micros(300));
+            sleep(interval);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Drives the real binary. Each test crate uses a part of this.
 #![allow(dead_code)]
 
+pub mod processes;
 pub mod snapshot;
 
 use std::collections::BTreeMap;

@@ -5,9 +5,9 @@ use std::process::Stdio;
 
 use rustix::process::{Signal, kill_process};
 
+use crate::common::processes::{descendants, eventually, pid};
 use crate::interactive::{PLAYER, interactive};
 use crate::output::ECHO;
-use crate::support::processes::{descendants, eventually, pid};
 use crate::support::{Graded, Problem};
 
 #[test]

@@ -1,6 +1,6 @@
 //! CPU time, wall time, and the caps on processes and threads.
 
-use crate::support::processes::Marker;
+use crate::common::processes::Marker;
 use crate::support::{Graded, Problem, native};
 
 const CLOCK: &str = "time/clock.c";

@@ -111,8 +111,16 @@ pub struct Worker {
 
 impl Worker {
     pub fn command(folder: &Path, flags: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
+        Self::command_on(1, folder, flags)
+    }
+
+    pub fn command_on(
+        cores: usize,
+        folder: &Path,
+        flags: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Command {
         let mut command = common::judge();
-        command.args(["worker", "--json", "-j", "1"]).args(flags);
+        command.args(["worker", "--json", "-j", &cores.to_string()]).args(flags);
         command.current_dir(folder).env("JUDGE_CACHE", folder.join("cache"));
         command
     }

@@ -8,6 +8,7 @@ pub mod cluster;
 mod communication;
 mod failures;
 mod faults;
+mod idle_cores;
 mod judging;
 mod kits;
 mod limits;

@@ -6,8 +6,8 @@ use std::process::Stdio;
 
 use rustix::process::{Signal, kill_process, kill_process_group};
 
+use crate::common::processes::{Marker, Process, descendants, eventually, pid};
 use crate::compiling::greeting;
-use crate::support::processes::{Marker, Process, descendants, eventually, pid};
 use crate::support::{Graded, Problem, launched_by, native};
 
 enum Stop {

@@ -1,6 +1,6 @@
 //! Nothing that one run leaves reaches the next.
 
-use crate::support::processes::Marker;
+use crate::common::processes::Marker;
 use crate::support::{Problem, native};
 
 const LEFTOVERS: &str = "confinement/leftovers.c";

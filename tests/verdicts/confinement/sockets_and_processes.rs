@@ -9,8 +9,8 @@ use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
 use std::process::Stdio;
 
 use super::Probe;
+use crate::common::processes::{Marker, eventually};
 use crate::support::native;
-use crate::support::processes::{Marker, eventually};
 
 fn cannot_reach(target: &str, was_reached: impl Fn() -> bool) {
     needs!("gcc");

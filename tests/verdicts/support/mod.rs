@@ -3,7 +3,6 @@
 mod graded;
 pub mod native;
 mod problem;
-pub mod processes;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

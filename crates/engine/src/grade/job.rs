@@ -1,7 +1,5 @@
 //! Prepared tests, ready to be run on any number of programs.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use judge_core::cache::Key;
 use judge_core::verdict::Verdict;
 use tracing::{info, info_span};
@@ -49,8 +47,16 @@ pub struct GradingJob<'a> {
     /// reuse.
     pub test_keys: Vec<Key>,
     pub options: GradeOptions,
-    /// The size of the outputs that have been kept so far.
-    pub kept_bytes: AtomicU64,
+}
+
+/// A test to run.
+#[derive(Clone, Copy)]
+pub struct Attempt {
+    pub position: usize,
+    /// It has ended just over the time limit once, and is now to run alone.
+    pub is_rerun: bool,
+    /// Keep up to this many bytes of the output, if the test fails.
+    pub room_for_output: Option<u64>,
 }
 
 impl GradingJob<'_> {
@@ -61,7 +67,6 @@ impl GradingJob<'_> {
         cancelled: &'t dyn Fn() -> bool,
     ) -> TestRun<'t> {
         let (test, files) = (self.plan.tests[position], &self.files[position]);
-        let kept = self.kept_bytes.load(Ordering::Relaxed);
         TestRun {
             jury: &self.jury,
             program,
@@ -71,7 +76,7 @@ impl GradingJob<'_> {
             transcript_lines: self.options.transcript_lines,
             long_excerpts: self.options.long_excerpts,
             failed_output_excerpts: self.options.failed_output_excerpts,
-            room_for_output: self.options.kept_output_bytes.map(|max| max.saturating_sub(kept)),
+            room_for_output: None,
             cancelled,
         }
     }
@@ -80,10 +85,10 @@ impl GradingJob<'_> {
         &self,
         worker: &mut Worker,
         program: &Program,
-        position: usize,
+        Attempt { position, is_rerun, room_for_output }: Attempt,
         cancelled: &dyn Fn() -> bool,
     ) -> TestResult {
-        let test_run = self.test_run(program, position, cancelled);
+        let test_run = TestRun { room_for_output, ..self.test_run(program, position, cancelled) };
         let (test, limits) = (test_run.test, test_run.limits());
         let _span = info_span!("test", name = ?test.name).entered();
         let results = ResultCache::new(worker.engine, self.options.reuse);
@@ -101,16 +106,14 @@ impl GradingJob<'_> {
         let timed_run = key.map(|&key| reuse::TimedRun::new(worker.engine, &test_run, key));
         let result = match timed_run.as_ref().and_then(reuse::TimedRun::take) {
             Some(result) => of_this_test(result),
+            None if is_rerun => passes::rerun_alone(worker, &test_run),
             None => passes::run_with_retry(worker, &test_run),
         };
         if let Some(timed_run) = timed_run.filter(|_| self.options.is_timing) {
             timed_run.keep(&result);
         }
-        if let Some(output) = &result.kept_output {
-            self.kept_bytes.fetch_add(output.start.len() as u64, Ordering::Relaxed);
-        }
         if cancelled() {
-            info!("no longer needed");
+            info!("cancelled");
         } else {
             info!(verdict = %result.verdict, cpu = ?result.cpu, memory_kib = result.memory / 1024, "finished");
         }

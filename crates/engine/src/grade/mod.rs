@@ -25,6 +25,7 @@ mod schedule;
 mod score;
 mod solutions;
 mod submissions;
+mod test_queue;
 mod test_run;
 mod time_limit;
 mod transcript;

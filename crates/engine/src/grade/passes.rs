@@ -44,13 +44,23 @@ pub fn run_test_with_excerpts(
     run_with_retry(worker, &test_run)
 }
 
-/// A run that ends just over the time limit is repeated while no other worker is busy.
+/// A run that ends just over the time limit is repeated, if this worker may run alone.
 pub fn run_with_retry(worker: &mut Worker, test_run: &TestRun) -> TestResult {
-    let mut result = run(worker, test_run);
-    if result.is_just_over && !(test_run.cancelled)() {
-        debug!(cpu = ?result.cpu, "just over the time limit; running it again alone");
-        result = TestResult { runs: 2, ..worker.run_exclusively(|worker| run(worker, test_run)) };
+    let result = run(worker, test_run);
+    if result.needs_rerun() && worker.may_run_alone() && !(test_run.cancelled)() {
+        return rerun_alone(worker, test_run);
     }
+    with_input_excerpt(result, test_run)
+}
+
+/// The second run of a test that ended just over the time limit, while no other worker is busy.
+pub fn rerun_alone(worker: &mut Worker, test_run: &TestRun) -> TestResult {
+    debug!("just over the time limit; running it again alone");
+    let result = worker.run_exclusively(|worker| run(worker, test_run));
+    with_input_excerpt(TestResult { runs: 2, ..result }, test_run)
+}
+
+fn with_input_excerpt(mut result: TestResult, test_run: &TestRun) -> TestResult {
     if (test_run.long_excerpts || !result.verdict.is_accepted()) && result.input.is_none() {
         result.set_input_excerpt(&test_run.files.input);
     }

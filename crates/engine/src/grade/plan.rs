@@ -45,8 +45,7 @@ impl<'a> TestPlan<'a> {
     }
 
     /// For each test, whether it can change the verdict or the score, given the failures before it.
-    /// A result that is not in yet counts as a pass, so more results only ever make fewer tests
-    /// needed.
+    /// A result that is not in yet counts as a pass.
     pub fn needed_tests(&self, failed: impl Fn(usize) -> bool, verdict_only: bool) -> Vec<bool> {
         let is_first_error = |node: &Node| {
             let rule = &node.rule;

@@ -145,6 +145,11 @@ impl TestResult {
         with_remedy(&self.message, &self.remedy)
     }
 
+    /// It ended just over the time limit, and stands only after a second run.
+    pub(super) fn needs_rerun(&self) -> bool {
+        self.is_just_over && self.runs == 1
+    }
+
     pub(super) fn with_usage(self, usage: &Usage) -> Self {
         let exit_code = match usage.termination {
             Termination::Exit(code) => Some(code),

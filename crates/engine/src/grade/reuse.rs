@@ -82,6 +82,7 @@ pub fn is_reproducible(result: &TestResult, limits: &Limits) -> bool {
     let near_wall =
         result.verdict != Verdict::Tle && is_near(result.wall.div_duration_f64(limits.wall()));
     result.verdict != Verdict::Je
+        && !result.needs_rerun()
         && !is_near(result.cpu.div_duration_f64(limits.time))
         && !near_memory
         && !near_wall

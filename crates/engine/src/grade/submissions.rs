@@ -67,7 +67,7 @@ fn grade_programs(
         let test_keys = engine.try_map(&reusable, |_, (test, files)| {
             reuse::test_key(&engine.cache, &jury, test, files)
         })?;
-        let job = GradingJob { jury, plan, files, test_keys, options, kept_bytes: 0.into() };
+        let job = GradingJob { jury, plan, files, test_keys, options };
         Ok(schedule::run_all(engine, &job, &programs, observe).into_iter())
     });
     let judgement = |(source, build): (&Source, Result<BuildResult>)| {
@@ -86,7 +86,7 @@ fn grade_programs(
     judgements.map(|(judgement, source)| finish(problem, source, judgement)).collect()
 }
 
-/// Like [`grade`] for one source, on one worker, test after test. It reuses no result.
+/// Like [`grade`] for one source, on this worker and on idle cores. It reuses no result.
 pub fn grade_on_worker(
     worker: &mut Worker,
     jury: JuryPrograms,
@@ -113,8 +113,7 @@ pub fn grade_on_worker(
         };
         let files =
             tests.iter().map(|test| jury.prepare_test(worker, test)).collect::<Result<_>>()?;
-        let job =
-            GradingJob { jury, plan, files, test_keys: Vec::new(), options, kept_bytes: 0.into() };
+        let job = GradingJob { jury, plan, files, test_keys: Vec::new(), options };
         let (summary, results) = schedule::run_one(worker, &job, &program);
         Ok(Judgement::new(source, summary, results))
     };

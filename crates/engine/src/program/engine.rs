@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, Weak};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, Weak};
 
 use judge_core::cache::{Cache, Key};
 use judge_core::error::Result;
 use judge_core::language::{Language, Languages};
 use judge_core::sync::lock;
-use judge_sandbox::{Container, Core, Sandbox, Visibility};
-use tracing::Span;
+use judge_sandbox::{Container, Sandbox, Visibility};
+use tracing::{Span, info};
 
 use super::background::Priority;
 use super::executable::{Program, ProgramRole};
 use super::precompiled::Demand;
+use super::shared_core::{SharedCore, Turn, Users, unless_blocked};
 use crate::toolchain::Toolchain;
 
 /// Enough for a solution, its checker or interactor, a generator, a validator, a reference and a
@@ -23,7 +24,7 @@ const MAX_WARM_CONTAINERS: usize = 6;
 /// All that is needed to build and run programs.
 pub struct Engine {
     // First, so that the containers are gone before the cache is trimmed.
-    slots: Vec<SharedSlot>,
+    cores: Vec<SharedCore>,
     pub sandbox: Sandbox,
     pub languages: Languages,
     pub cache: Cache,
@@ -36,37 +37,21 @@ pub struct Engine {
     build_locks: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
     /// Held shared by each busy worker, and exclusively by one that must run alone.
     exclusive_use: RwLock<()>,
+    /// The workers that run alone, or wait to.
+    exclusive_users: Users,
     pub(super) demand: Mutex<Demand>,
     /// The accepted runs by which a time limit was last inferred.
     pub(crate) timed_runs: Mutex<HashMap<Key, Vec<u8>>>,
 }
 
-struct Slot {
-    core: Core,
-    /// The most recently used comes last.
-    containers: Vec<(Key, Container)>,
-}
-
-/// Two jobs that want one core, such as judging and preparing a problem, take turns step by step.
-struct SharedSlot {
-    /// Held by whoever is next, so that a worker cannot take back the slot that it has just left.
-    next_turn: Mutex<()>,
-    slot: Mutex<Slot>,
-}
-
-impl SharedSlot {
-    fn take_turn(&self) -> MutexGuard<'_, Slot> {
-        let _next = lock(&self.next_turn);
-        lock(&self.slot)
-    }
-}
-
 pub struct Worker<'e> {
     pub engine: &'e Engine,
-    place: &'e SharedSlot,
+    pub core: &'e SharedCore,
     /// `None` only in [`Self::without_core`].
-    slot: Option<MutexGuard<'e, Slot>>,
+    turn: Option<Turn<'e>>,
     shared_use: Option<RwLockReadGuard<'e, ()>>,
+    /// It has an idle core on loan. It never waits for another worker, so it cannot deadlock.
+    is_borrower: bool,
 }
 
 impl Engine {
@@ -80,11 +65,7 @@ impl Engine {
     ) -> Self {
         let cores = judge_sandbox::claim_cores(jobs.unwrap_or_else(judge_sandbox::physical_cores));
         Self {
-            slots: cores
-                .into_iter()
-                .map(|core| Mutex::new(Slot { core, containers: Vec::new() }))
-                .map(|slot| SharedSlot { next_turn: Mutex::default(), slot })
-                .collect(),
+            cores: cores.into_iter().map(SharedCore::new).collect(),
             sandbox,
             languages,
             cache,
@@ -93,13 +74,14 @@ impl Engine {
             programs: Mutex::default(),
             build_locks: Mutex::default(),
             exclusive_use: RwLock::default(),
+            exclusive_users: Users::default(),
             demand: Mutex::default(),
             timed_runs: Mutex::default(),
         }
     }
 
     pub fn worker_count(&self) -> usize {
-        self.slots.len()
+        self.cores.len()
     }
 
     pub fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
@@ -139,14 +121,19 @@ impl Engine {
         let (span, priority) = (Span::current(), Priority::current());
         priority.unwind_if_stopped();
         std::thread::scope(|scope| {
-            for place in self.slots.iter().skip(priority.spared(self.slots.len())).take(max_workers)
+            for core in self.cores.iter().skip(priority.spared(self.cores.len())).take(max_workers)
             {
                 scope.spawn(|| {
                     let _entered = span.enter();
-                    let slot = place.take_turn();
-                    slot.core.pin();
-                    let mut worker =
-                        Worker { engine: self, place, slot: Some(slot), shared_use: None };
+                    let turn = core.take_turn();
+                    turn.slot.core.pin();
+                    let mut worker = Worker {
+                        engine: self,
+                        core,
+                        turn: Some(turn),
+                        shared_use: None,
+                        is_borrower: false,
+                    };
                     worker.reacquire_shared_use();
                     let mut state = S::default();
                     while step(&mut worker, &mut state)
@@ -156,6 +143,18 @@ impl Engine {
             }
         });
         priority.unwind_if_stopped();
+    }
+
+    /// Calls `step` on this core until it returns false, or the core is wanted back.
+    fn run_borrower(&self, core: &SharedCore, step: impl Fn(&mut Worker) -> bool) {
+        let Some(turn) = core.try_borrow() else { return };
+        let Some(shared_use) = unless_blocked(self.exclusive_use.try_read()) else { return };
+        turn.slot.core.pin();
+        info!("borrowed an idle core");
+        let (turn, shared_use) = (Some(turn), Some(shared_use));
+        let mut worker = Worker { engine: self, core, turn, shared_use, is_borrower: true };
+        let must_give_way = worker.give_way_check();
+        while !must_give_way() && step(&mut worker) {}
     }
 
     /// The job's result for each item, in their order.
@@ -193,7 +192,41 @@ impl Engine {
     }
 }
 
-impl Worker<'_> {
+impl<'e> Worker<'e> {
+    /// Calls `job` with a function that borrows up to so many idle cores. Each repeats `step`, on a
+    /// thread of its own, until that returns false or the core is wanted back.
+    pub(crate) fn with_idle_cores(
+        &mut self,
+        step: impl Fn(&mut Worker) -> bool + Sync,
+        job: impl FnOnce(&mut Self, &dyn Fn(usize)),
+    ) {
+        let (engine, step, span) = (self.engine, &step, &Span::current());
+        std::thread::scope(|scope| {
+            job(self, &|max_cores| {
+                let cores = engine.cores.iter().filter(|_| !engine.exclusive_users.any());
+                let idle = cores.filter_map(|core| Some((core, core.reserve()?)));
+                for (core, reservation) in idle.take(max_cores) {
+                    // Without another thread, the job only takes longer.
+                    _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+                        span.in_scope(|| engine.run_borrower(core, step));
+                        drop(reservation);
+                    });
+                }
+            });
+        });
+    }
+
+    /// Tells a borrower that a job wants its core, or that a worker must run alone.
+    pub(crate) fn give_way_check(&self) -> impl Fn() -> bool + use<'e> {
+        let Self { engine, core, is_borrower, .. } = *self;
+        move || is_borrower && (core.has_job() || engine.exclusive_users.any())
+    }
+
+    /// A borrower may not, since that would hold up the jobs that it must give way to.
+    pub(crate) fn may_run_alone(&self) -> bool {
+        !self.is_borrower
+    }
+
     /// Releases the shared lock first, so that a worker waiting for exclusive use can run.
     fn reacquire_shared_use(&mut self) {
         self.shared_use = None;
@@ -210,23 +243,23 @@ impl Worker<'_> {
         result
     }
 
-    /// Like [`Self::while_idle`], and lets another job run on this worker's core.
+    /// Like [`Self::while_idle`], and lets another job, or a borrower, use this worker's core.
     pub fn without_core<R>(&mut self, wait: impl FnOnce() -> R) -> R {
-        (self.shared_use, self.slot) = (None, None);
+        (self.shared_use, self.turn) = (None, None);
         let result = wait();
-        self.slot = Some(self.place.take_turn());
+        self.turn = Some(self.core.take_turn());
         self.reacquire_shared_use();
         result
     }
 
     fn containers(&mut self) -> &mut Vec<(Key, Container)> {
-        &mut self.slot.get_or_insert_with(|| self.place.take_turn()).containers
+        &mut self.turn.get_or_insert_with(|| self.core.take_turn()).slot.containers
     }
 
     /// Waits until all other workers are idle, and keeps them idle while `job` runs.
     pub(crate) fn run_exclusively<R>(&mut self, job: impl FnOnce(&mut Self) -> R) -> R {
         self.shared_use = None;
-        let exclusive = self.engine.exclusive_use.write();
+        let exclusive = (self.engine.exclusive_users.add(), self.engine.exclusive_use.write());
         let result = job(self);
         drop(exclusive);
         self.reacquire_shared_use();

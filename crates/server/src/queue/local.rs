@@ -68,26 +68,47 @@ impl LocalWorkers {
     /// Judges until [`Self::stop`] is called. With no slots, it returns at once.
     pub fn run(&self, engine: &Engine, profile: &WorkerProfile, runtime: &Handle) {
         engine.run_workers(profile.slots, |worker, ()| {
-            // Subscribe before checking, so that no change is missed in between.
-            let mut changes = self.queue.store.subscribe();
-            if self.is_stopping() {
-                return false;
-            }
-            // It gains a language when a contest is given one.
-            let profile = self.queue.local_profile().unwrap_or_else(|| profile.clone());
-            let claim = || {
-                self.queue.claim(Some(LOCAL_WORKER), |it, problems| profile.can_judge(it, problems))
-            };
-            let step = catch_panic(|| match claim() {
-                Some(job) => self.judge(worker, &job),
-                None => _ = worker.without_core(|| runtime.block_on(changes.changed())),
+            let step = catch_panic(|| {
+                if let Some(job) = self.next_job(worker, profile, runtime) {
+                    self.judge(worker, &job);
+                }
             });
             if let Err(crash) = step {
                 self.queue.recover(crash);
                 worker.without_core(|| std::thread::sleep(PAUSE_AFTER_CRASH));
             }
-            true
+            !self.is_stopping()
         });
+    }
+
+    /// Waits for a job without the core, so that a judging on another core can borrow it. `None` if
+    /// the server stops, or if other work has the core, which a claimed job would have to wait for.
+    fn next_job(
+        &self,
+        worker: &mut Worker,
+        profile: &WorkerProfile,
+        runtime: &Handle,
+    ) -> Option<Job> {
+        // Subscribe before checking, so that no change is missed in between.
+        let (mut changes, core) = (self.queue.store.subscribe(), worker.core);
+        let claim = || {
+            // It gains a language when a contest is given one.
+            let profile = self.queue.local_profile().unwrap_or_else(|| profile.clone());
+            self.queue.claim(Some(LOCAL_WORKER), |it, problems| profile.can_judge(it, problems))
+        };
+        if self.is_stopping() {
+            return None;
+        }
+        let wait = || loop {
+            _ = runtime.block_on(changes.changed());
+            if self.is_stopping() || core.has_job() {
+                break None;
+            }
+            if let Some(job) = claim() {
+                break Some(job);
+            }
+        };
+        claim().or_else(|| worker.without_core(wait))
     }
 
     fn judge(&self, worker: &mut Worker, job: &Job) {

@@ -41,6 +41,12 @@ struct Slot {
     is_offered: bool,
 }
 
+/// What a slot needs its core for.
+enum Task<'c> {
+    Prepare(Key),
+    Judge(Box<Delivery<'c>>),
+}
+
 impl RemoteWorkers {
     pub fn new(connection: Arc<WorkerConnection>, runtime: Handle) -> Self {
         Self { connection, runtime, readiness: Readiness::default() }
@@ -58,24 +64,35 @@ impl RemoteWorkers {
         });
     }
 
+    /// While the slot waits, a judging on another slot can borrow its core.
     fn step(&self, worker: &mut Worker, slot: &mut Slot) {
-        let Some(versions) =
-            self.connection.assignment().and_then(|assignment| assignment.versions)
-        else {
-            return worker.while_idle(|| std::thread::sleep(POLL_INTERVAL));
-        };
-        let action = self.readiness.next_action(&Vec::from_iter(versions));
-        self.offer(slot, action == SlotAction::TakeJob);
-        match action {
-            SlotAction::Prepare(key) => _ = self.prepare(worker, key),
-            SlotAction::Wait => worker.while_idle(|| std::thread::sleep(POLL_INTERVAL)),
-            SlotAction::TakeJob => {
-                let next_job = || self.runtime.block_on(self.connection.next_job());
-                if let Some(delivery) = worker.while_idle(next_job) {
-                    self.handle(worker, slot, delivery);
+        match worker.without_core(|| self.next_task(slot)) {
+            Some(Task::Prepare(key)) => _ = self.prepare(worker, key),
+            Some(Task::Judge(delivery)) => self.handle(worker, slot, *delivery),
+            None => {}
+        }
+    }
+
+    /// `None` once the worker is leaving.
+    fn next_task(&self, slot: &mut Slot) -> Option<Task<'_>> {
+        while !self.connection.is_leaving() {
+            let Some(versions) = self.connection.assignment().and_then(|it| it.versions) else {
+                std::thread::sleep(POLL_INTERVAL);
+                continue;
+            };
+            let action = self.readiness.next_action(&Vec::from_iter(versions));
+            self.offer(slot, action == SlotAction::TakeJob);
+            match action {
+                SlotAction::Prepare(key) => return Some(Task::Prepare(key)),
+                SlotAction::Wait => std::thread::sleep(POLL_INTERVAL),
+                SlotAction::TakeJob => {
+                    if let Some(delivery) = self.runtime.block_on(self.connection.next_job()) {
+                        return Some(Task::Judge(Box::new(delivery)));
+                    }
                 }
             }
         }
+        None
     }
 
     fn offer(&self, slot: &mut Slot, is_offered: bool) {

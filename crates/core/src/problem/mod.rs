@@ -345,10 +345,6 @@ impl Problem {
         .remedy("judge outputs with `judge run`, and check the task with `judge verify`"))
     }
 
-    pub fn has_two_steps(&self) -> bool {
-        matches!(self.task_type, TaskType::TwoSteps)
-    }
-
     /// The solution may be run again on a test, with a new input.
     pub fn is_multi_pass(&self) -> bool {
         self.max_passes > 1 || matches!(self.task_type, TaskType::RunTwice(_))

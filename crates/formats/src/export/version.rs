@@ -54,7 +54,7 @@ pub fn unsupported_feature(problem: &Problem, version: KattisVersion) -> Option<
             "a solution that is given FIFOs in place of stdin and stdout",
         ),
         (matches!(problem.task_type, TaskType::RunTwice(_)), "Polygon's two runs of a solution"),
-        (problem.has_two_steps(), "a solution that runs in two steps"),
+        (matches!(problem.task_type, TaskType::TwoSteps), "a solution that runs in two steps"),
         (problem.io_files != Default::default(), "input or output in named files"),
         (multi_pass && version == KattisVersion::Legacy, "several passes"),
         (problem.is_output_only() && version == KattisVersion::Legacy, "outputs as submissions"),

@@ -70,3 +70,27 @@ fn a_judging_that_loses_the_cache_starts_over() {
     assert_eq!(query(&folder, "SELECT count(*) || '' FROM judgings"), ["1"]);
     server.wait_for_log("starting over");
 }
+
+#[test]
+fn an_idle_server_makes_the_files_that_speed_up_a_compiler() {
+    if !have(&["javac"]) {
+        return;
+    }
+    let (folder, cache) = (contest("languages = ['java']"), tempfile::tempdir().unwrap());
+    let mut command = serve(folder.path());
+    command.args(["--start-now", "-v", "-j", "1"]).env("JUDGE_CACHE", cache.path());
+    let server = Server::start(command.env_remove("JUDGE_NO_BACKGROUND"));
+    let ada = server.client("ada");
+    let verdict = |addend: &str| {
+        let source = format!(
+            "public class Main {{ public static void main(String[] args) {{ \
+             var in = new java.util.Scanner(System.in); System.out.println(in.nextInt() + {addend}); }} }}"
+        );
+        let fields = [("problem", "sum"), ("language", "java"), ("source", &source)];
+        ada.verdict(&ada.act("/submit", &fields))
+    };
+    assert_eq!(verdict("0"), "✗ Wrong answer");
+    server.wait_for_log("precompiled language=\"java\"");
+    assert_eq!(verdict("in.nextInt()"), "✓ Accepted");
+    server.wait_for_log("compiled with precompiled files succeeded=true");
+}

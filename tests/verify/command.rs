@@ -155,6 +155,45 @@ fn a_too_slow_solution_stops_early_unless_all_tests_are_asked_for() {
 }
 
 #[test]
+fn a_solution_that_is_wrong_before_it_is_slow_stops_there_too() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let solution =
+        "#include <stdio.h>\nint main(void) { volatile int n = getchar(); while (n > '2'); }";
+    let mut files = vec![
+        ("problem.toml".to_owned(), "name = 'Slow'\n[limits]\ntime = 0.2"),
+        ("solutions/wrong_answer/slow.c".into(), solution),
+    ];
+    for test in ["1", "2", "3", "4", "5"] {
+        files.extend(["in", "ans"].map(|extension| (format!("tests/{test}.{extension}"), test)));
+    }
+    let problem = folder(&Vec::from_iter(files.iter().map(|(name, text)| (&**name, text))));
+    let tests = verify(problem.path(), &[]).submission()["tests"].clone();
+    let verdicts = tests.as_array().unwrap().iter().map(|test| text(&test["verdict"]));
+    assert_eq!(Vec::from_iter(verdicts), ["WA", "WA", "TLE"]);
+}
+
+#[test]
+fn the_runs_that_infer_a_time_limit_are_not_repeated_under_it() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let solution = crate::common::c_that_prints("42");
+    let package = folder(&[
+        ("problem.yaml", "name: Answer\n"),
+        ("data/secret/1.in", "1\n"),
+        ("data/secret/1.ans", "42\n"),
+        ("submissions/accepted/only.c", &solution),
+    ]);
+    let finished = verify(package.path(), &["--fresh", "-vv"]);
+    let is_run = |line: &&str| line.contains(" run program=") && line.contains("only.c");
+    assert_eq!(finished.stderr.lines().filter(is_run).count(), 1, "{}", finished.stderr);
+    let test = &finished.submission()["tests"][0];
+    assert_eq!((text(&test["verdict"]), test["reused"].as_bool()), ("AC", Some(false)));
+}
+
+#[test]
 fn the_page_stands_alone_and_shows_the_setters_text_as_text() {
     if !have(&["gcc"]) {
         return;

@@ -21,6 +21,8 @@ const RERUN_TRANSCRIPT_LINES: usize = 12;
 pub struct GradeOptions {
     /// Run even the tests that cannot change the result.
     pub all: bool,
+    /// With `all`, run none of those after one that ran out of time or memory.
+    pub all_until_slow: bool,
     /// Stop at the first failure that decides the verdict, even if more points could be earned.
     pub verdict_only: bool,
     /// Record up to this many of the last lines of each interactive test.

@@ -111,6 +111,11 @@ pub struct KeptOutput {
 }
 
 impl TestResult {
+    /// Each further test might cost a whole time limit.
+    pub fn is_slow_failure(&self) -> bool {
+        matches!(self.verdict, Verdict::Tle | Verdict::Mle)
+    }
+
     pub(super) fn new(test: &Test) -> Self {
         Self {
             name: test.name.clone(),

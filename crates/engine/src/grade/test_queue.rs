@@ -94,7 +94,8 @@ impl<'a> TestQueue<'a> {
                 self.tests[position] = TestState::JustOver;
             }
             Some(result) => {
-                let may_skip_tests = !result.verdict.is_accepted() && !self.options.all;
+                let may_skip_tests = !result.verdict.is_accepted()
+                    && (!self.options.all || self.options.all_until_slow);
                 self.uncut_bytes +=
                     result.kept_output.as_ref().map_or(0, |it| it.start.len() as u64);
                 self.tests[position] = TestState::Done(Box::new(result));
@@ -123,6 +124,12 @@ impl<'a> TestQueue<'a> {
             _ => false,
         };
         self.needed = self.plan.needed_tests(failed, self.options.verdict_only);
+        if self.options.all {
+            let is_slow = |test: &TestState| matches!(test, TestState::Done(result) if result.is_slow_failure());
+            let count =
+                self.tests.iter().position(is_slow).map_or(self.tests.len(), |last| last + 1);
+            self.needed[..count].fill(true);
+        }
         // A later failure that no longer counts may have ruled out a test that is needed after all.
         self.next = self.first_open;
     }
@@ -208,7 +215,11 @@ mod tests {
             start: vec![0; size.min(attempt.room_for_output.unwrap()) as usize],
             size,
         });
-        let verdict = if kept_output.is_some() { Verdict::Wa } else { Verdict::Ac };
+        let verdict = match behaviour.wrong_output {
+            Some(0..3) => Verdict::Tle,
+            Some(_) => Verdict::Wa,
+            None => Verdict::Ac,
+        };
         TestResult { verdict, kept_output, runs: 1 + u32::from(behaviour.is_just_over), ..result }
     }
 
@@ -249,6 +260,7 @@ mod tests {
             }));
             let options = GradeOptions {
                 all: round % 4 == 0,
+                all_until_slow: round % 8 == 0,
                 verdict_only: round % 4 == 1,
                 kept_output_bytes: Some(ROOM),
                 ..GradeOptions::default()

@@ -145,6 +145,18 @@ impl Engine {
         priority.unwind_if_stopped();
     }
 
+    /// Calls `job` on an idle core, if there is one, with a check of whether that is wanted back.
+    pub(super) fn on_idle_core(&self, job: impl Fn(&mut Worker, &dyn Fn() -> bool)) {
+        let idle = self.cores.iter().rev().find_map(|core| Some((core, core.reserve()?)));
+        if let Some((core, _reservation)) = idle {
+            self.run_borrower(core, |worker| {
+                let must_give_way = worker.give_way_check();
+                job(worker, &must_give_way);
+                false
+            });
+        }
+    }
+
     /// Calls `step` on this core until it returns false, or the core is wanted back.
     fn run_borrower(&self, core: &SharedCore, step: impl Fn(&mut Worker) -> bool) {
         let Some(turn) = core.try_borrow() else { return };

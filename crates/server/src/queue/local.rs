@@ -67,17 +67,19 @@ impl LocalWorkers {
 
     /// Judges until [`Self::stop`] is called. With no slots, it returns at once.
     pub fn run(&self, engine: &Engine, profile: &WorkerProfile, runtime: &Handle) {
-        engine.run_workers(profile.slots, |worker, ()| {
-            let step = catch_panic(|| {
-                if let Some(job) = self.next_job(worker, profile, runtime) {
-                    self.judge(worker, &job);
+        engine.with_idle_precompiling(|| {
+            engine.run_workers(profile.slots, |worker, ()| {
+                let step = catch_panic(|| {
+                    if let Some(job) = self.next_job(worker, profile, runtime) {
+                        self.judge(worker, &job);
+                    }
+                });
+                if let Err(crash) = step {
+                    self.queue.recover(crash);
+                    worker.without_core(|| std::thread::sleep(PAUSE_AFTER_CRASH));
                 }
+                !self.is_stopping()
             });
-            if let Err(crash) = step {
-                self.queue.recover(crash);
-                worker.without_core(|| std::thread::sleep(PAUSE_AFTER_CRASH));
-            }
-            !self.is_stopping()
         });
     }
 

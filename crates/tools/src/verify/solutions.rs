@@ -92,19 +92,13 @@ pub fn none_accepted_can_run(problem: &Problem, runnable: &[RunnableSolution]) -
 pub fn grade(verifier: &Verifier, runnable: &[RunnableSolution]) -> Vec<GradedSolution> {
     let problem = verifier.problem();
     let tests = Vec::from_iter(&problem.tests);
-    let judge = |sources: Vec<Source>, all| {
-        grade::grade(
-            verifier.engine,
-            problem,
-            &tests,
-            &sources,
-            verifier.grade_options(all),
-            verifier.observe,
-        )
+    let judge = |sources: Vec<Source>, all_until_slow| {
+        let options = grade::GradeOptions { all_until_slow, ..verifier.grade_options(true) };
+        grade::grade(verifier.engine, problem, &tests, &sources, options, verifier.observe)
     };
     let sources = runnable.iter().map(|it| it.source.clone()).collect();
     let mut graded: Vec<GradedSolution> =
-        (runnable.iter().zip(judge(sources, verifier.options.all)))
+        (runnable.iter().zip(judge(sources, !verifier.options.all)))
             .map(|(RunnableSolution { solution, source }, judgement)| GradedSolution {
                 unmet_expectation: grade::unmet_expectation(problem, solution, &judgement),
                 solution: (*solution).clone(),
@@ -114,8 +108,6 @@ pub fn grade(verifier: &Verifier, runnable: &[RunnableSolution]) -> Vec<GradedSo
             .collect();
 
     let needs_more_tests = |graded: &&mut GradedSolution| {
-        let is_slow =
-            graded.failures().any(|test| matches!(test.verdict, Verdict::Tle | Verdict::Mle));
         let is_unfinished = (1..tests.len()).contains(&graded.judgement.tests.len());
         // A test that was left out may yet meet an expectation, or break one that is about every
         // test.
@@ -133,11 +125,11 @@ pub fn grade(verifier: &Verifier, runnable: &[RunnableSolution]) -> Vec<GradedSo
             |_| graded.solution.must_pass(),
         );
         let is_unfinished = is_unfinished && !graded.source.is_outputs();
-        is_unfinished && !(is_slow && is_decided) && !graded.judgement.has_judge_error()
+        is_unfinished && !is_decided && !graded.judgement.has_judge_error()
     };
     let unfinished: Vec<&mut GradedSolution> = graded.iter_mut().filter(needs_more_tests).collect();
     let sources = unfinished.iter().map(|graded| graded.source.clone()).collect();
-    for (graded, mut whole) in unfinished.into_iter().zip(judge(sources, true)) {
+    for (graded, mut whole) in unfinished.into_iter().zip(judge(sources, false)) {
         let just_run = graded.judgement.tests.iter().filter(|test| !test.reused);
         let just_run: HashSet<&String> = just_run.map(|test| &test.name).collect();
         // What the first round ran, or ran ahead, is not from an earlier verification.

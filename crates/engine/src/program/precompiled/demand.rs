@@ -17,7 +17,6 @@ pub struct Demand {
     pragma_recipes: usize,
     /// Present if files may be made in the background.
     background: Option<Command>,
-    is_worker_busy: bool,
 }
 
 struct Wanted {
@@ -31,6 +30,10 @@ struct Wanted {
 impl Demand {
     pub(super) fn allow_background(&mut self, command: Command) {
         self.background = Some(command);
+    }
+
+    pub(super) fn forbid_background(&mut self) {
+        self.background = None;
     }
 
     /// Returns how many builds have wanted these files.
@@ -53,20 +56,16 @@ impl Demand {
         !std::mem::replace(&mut self.entry(setup).is_claimed, true)
     }
 
+    pub(super) fn release(&mut self, setup: &Setup) {
+        self.entry(setup).is_claimed = false;
+    }
+
     pub(super) fn forget(&mut self, key: Key) {
         self.wanted.remove(&key);
     }
 
-    /// A recipe for an idle worker. Only one works at this, so that the others can judge.
-    pub(super) fn start_next(&mut self) -> Option<Recipe> {
-        let may_start = self.background.is_some() && !self.is_worker_busy;
-        let recipe = self.unclaimed().into_iter().next().filter(|_| may_start)?.clone();
-        self.is_worker_busy = true;
-        Some(recipe)
-    }
-
-    pub(super) fn finish(&mut self) {
-        self.is_worker_busy = false;
+    pub(super) fn next_for_background(&self) -> Option<Recipe> {
+        self.background.as_ref().and(self.unclaimed().first().copied()).cloned()
     }
 
     fn entry(&mut self, setup: &Setup) -> &mut Wanted {

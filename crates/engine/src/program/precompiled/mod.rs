@@ -9,8 +9,11 @@ mod header;
 mod preamble;
 mod recipe;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
+use std::time::Duration;
 
 use judge_core::cache::Key;
 use judge_core::error::Result;
@@ -24,12 +27,35 @@ use super::compiler::{CompileOutput, CompileStep};
 use super::engine::{Engine, Worker};
 use super::source::Source;
 
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_millis(500);
+
 impl Engine {
     /// Lets files that too few sources need be made when nobody waits: by
-    /// [`Worker::precompile_next`], or else by `command`. That is started when the engine is
+    /// [`Self::with_idle_precompiling`], or else by `command`. That is started when the engine is
     /// dropped, with a JSON list of recipes as its last argument.
     pub fn allow_background_precompiling(&self, command: Command) {
         lock(&self.demand).allow_background(command);
+    }
+
+    /// While `serve` runs, wanted files are made on an idle core. That stops as soon as a job needs
+    /// the core, and starts over later.
+    pub fn with_idle_precompiling(&self, serve: impl FnOnce()) {
+        let (serving, ended) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                while ended.recv_timeout(IDLE_CHECK_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    let Some(recipe) = lock(&self.demand).next_for_background() else { continue };
+                    self.on_idle_core(|worker, must_give_way| {
+                        let has_ended = || ended.try_recv() != Err(TryRecvError::Empty);
+                        worker.precompile(&recipe, &|| must_give_way() || has_ended());
+                    });
+                }
+            });
+            let _serving = serving;
+            serve();
+        });
+        // A service that stops leaves no process behind.
+        lock(&self.demand).forbid_background();
     }
 
     /// Announces sources that are about to be built, so that a batch has its files from the start.
@@ -61,16 +87,6 @@ impl Worker<'_> {
         Ok(output.succeeded.then_some(output))
     }
 
-    /// Makes the files of one recipe that a source has wanted. Returns false if there is none, or
-    /// if another worker is doing this.
-    pub fn precompile_next(&mut self, cancelled: &dyn Fn() -> bool) -> bool {
-        let engine = self.engine;
-        let Some(recipe) = lock(&engine.demand).start_next() else { return false };
-        self.precompile(&recipe, cancelled);
-        lock(&engine.demand).finish();
-        true
-    }
-
     /// Makes a recipe's files, unless they are there.
     pub fn precompile(&mut self, recipe: &Recipe, cancelled: &dyn Fn() -> bool) {
         if let Some(setup) = recipe.setup(self.engine) {
@@ -96,14 +112,20 @@ impl Worker<'_> {
         let engine = self.engine;
         // While another worker makes them, compiling without them is better than waiting.
         lock(&engine.demand).claim(setup).then_some(())?;
-        let made = self.make_support(CompileStep { cancelled, ..setup.step() });
-        match made {
+        let was_cancelled = Cell::new(false);
+        let cancelled = &|| {
+            was_cancelled.set(was_cancelled.get() || cancelled());
+            was_cancelled.get()
+        };
+        match self.make_support(CompileStep { cancelled, ..setup.step() }) {
             Ok(Ok(folder)) => {
+                info!(language = ?setup.step().language.id, "precompiled");
                 // They may be needed again, if the cache loses them.
                 lock(&engine.demand).forget(setup.key());
                 return Some(folder);
             }
-            Ok(Err(output)) if output.exceeded_limit.is_none() && !cancelled() => {
+            _ if cancelled() => lock(&engine.demand).release(setup),
+            Ok(Err(output)) if output.exceeded_limit.is_none() => {
                 info!(message = ?output.excerpt(), "cannot precompile for this toolchain");
                 _ = engine.cache.write(failure_key(setup), b"");
             }

@@ -54,13 +54,17 @@ impl RemoteWorkers {
 
     /// Judges until [`WorkerConnection::leave`] is called.
     pub fn run(&self, engine: &Engine) {
-        engine.run_workers(usize::MAX, |worker, slot: &mut Slot| {
-            // JetStream redelivers a job that was dropped half done.
-            if let Err(crash) = catch_panic(|| self.step(worker, slot)) {
-                (self.connection.bus.alert)(&format!("judging starts again after this: {crash}"));
-                worker.while_idle(|| std::thread::sleep(PAUSE_AFTER_CRASH));
-            }
-            !self.connection.is_leaving()
+        engine.with_idle_precompiling(|| {
+            engine.run_workers(usize::MAX, |worker, slot: &mut Slot| {
+                // JetStream redelivers a job that was dropped half done.
+                if let Err(crash) = catch_panic(|| self.step(worker, slot)) {
+                    (self.connection.bus.alert)(&format!(
+                        "judging starts again after this: {crash}"
+                    ));
+                    worker.while_idle(|| std::thread::sleep(PAUSE_AFTER_CRASH));
+                }
+                !self.connection.is_leaving()
+            });
         });
     }
 

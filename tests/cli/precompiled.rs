@@ -58,17 +58,16 @@ fn a_batch_makes_the_header_and_it_never_changes_a_result() {
         return;
     }
     let strings = "stoi(string(\"4\") + to_string(2 * ONLINE_JUDGE))";
-    let own_swap = "namespace std { int answer = 42; }\nint main() { std::cout << std::answer; }\n";
     let cases = [
         ("plain.cpp", printing("// a comment\n", strings), "AC", true),
-        ("macro.cpp", printing("#define LIFE 42\n#include <set>\n", "LIFE"), "AC", true),
+        ("macro.cpp", printing("#define LIFE 42\n", "LIFE"), "AC", true),
         ("linker.cpp", printing("#pragma comment(linker, \"/STACK:9\")\n", "42"), "AC", true),
         ("unused.cpp", printing("#define _USE_MATH_DEFINES\n", "42"), "AC", true),
         // The header undefines this name, and that one breaks it.
         ("undefined.cpp", printing("#define max(a, b) 0\n", "max(41, 42)"), "AC", false),
         ("breaks.cpp", printing("#define vector 42\n", "42"), "CE", false),
         ("asserts.cpp", printing("#define NDEBUG\n", "assert(false), 42"), "AC", false),
-        ("extends.cpp", format!("{HEADER}{own_swap}"), "AC", false),
+        ("reordered.cpp", printing("#include <set>\n", "42"), "AC", false),
         ("forgot.cpp", "int main() { std::cout << 42; }\n".into(), "CE", false),
     ];
     let folder = workspace(&Vec::from_iter(cases.iter().map(|it| (it.0, it.1.as_str()))));

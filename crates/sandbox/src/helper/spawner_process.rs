@@ -1,7 +1,7 @@
 //! The process that programs are cloned from.
 //!
 //! The kernel starts a program's peak memory at the size of the process that it came from. So that
-//! process is a fork of the helper without the binary and its libraries, smaller than any program.
+//! process is a fork of the helper without the binary and its libraries, about 0.2 MiB in any build.
 //! It shares the helper's descriptors, and only makes the system calls that the helper lists for it.
 
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};

@@ -32,9 +32,9 @@ pub struct HeaderOptions {
 }
 
 impl Preamble {
-    /// Reads pragmas and macros, then standard includes, up to the include of `header`.
+    /// Reads pragmas and macros up to the include of `header`.
     pub fn read(mut rest: &[u8], header: &str) -> Option<Self> {
-        let (mut preamble, mut has_include) = (Self::default(), false);
+        let mut preamble = Self::default();
         for _ in 0..MAX_DIRECTIVES {
             rest = skip_comments(rest)?;
             let line;
@@ -47,12 +47,8 @@ impl Preamble {
                 _ if hides_a_line_break(line) || text.contains("/*") || text.contains("R\"") => {
                     return None;
                 }
-                // The order of standard headers does not matter.
-                ("include", Some((name, _))) if name.bytes().all(is_word_byte) => {
-                    has_include = true
-                }
-                ("define", _) if !has_include => preamble.add_macro(argument)?,
-                ("pragma", _) if !has_include => preamble.add_pragma(argument)?,
+                ("define", _) => preamble.add_macro(argument)?,
+                ("pragma", _) => preamble.add_pragma(argument)?,
                 _ => return None,
             }
         }
@@ -157,7 +153,6 @@ mod tests {
             "",
             "\r\n  ",
             "// a\r\n/* b\n c */ ",
-            "#include <iostream> // \u{e9}\n#include<string_view>\n",
             "#pragma comment(linker, \"/STACK:1\")\n#pragma GCC diagnostic ignored \"-Wall\"\n",
         ] {
             assert_eq!(read(before), Some(Preamble::default()), "{before:?}");
@@ -202,9 +197,7 @@ mod tests {
             "#pragma GCC optimize(\"O3\n",
             "#pragma GCC target(\"{home}\")\n",
             "#include \"a.h\"\n",
-            "#include <ext/rope>\n",
-            "#include <vector>\n#define NDEBUG\n",
-            "#include <vector>\n#pragma GCC optimize(3)\n",
+            "#include <vector>\n",
         ] {
             assert_eq!(read(before), None, "{before:?}");
         }

@@ -49,6 +49,9 @@ use judge_tools::report::json;
 
 use crate::exit::Exit;
 
+/// In `--help`. Otherwise these land among a command's flags, at a place that moves with each new command.
+const AFTER_OWN_FLAGS: usize = 900;
+
 /// Grade programming-contest submissions in a sandbox that needs no root and no set-up.
 #[derive(Parser)]
 #[command(name = "judge", version, after_help = examples(), max_term_width = 100)]
@@ -56,10 +59,10 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// Print one JSON document instead of text
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = AFTER_OWN_FLAGS)]
     json: bool,
     /// Log compile commands, cache hits and jobs to stderr; twice, also runs and sandbox steps
-    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, display_order = AFTER_OWN_FLAGS)]
     verbose: u8,
 }
 

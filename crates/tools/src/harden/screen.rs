@@ -188,14 +188,17 @@ impl<'a> Screen<'a> {
     }
 }
 
-/// Takes mutants out until the schema compiles. Also returns the numbers of those that are left.
+/// A schema that compiles, and the numbers of the mutants that are left in it.
+type CompiledSchema = (Source, Arc<Program>, HashSet<usize>);
+
+/// Takes mutants out until the schema compiles.
 fn build_schema(
     worker: &mut Worker,
     problem: &Problem,
     original: &Original,
     mut schema: Schema,
     deadline: Deadline,
-) -> Result<Option<(Source, Arc<Program>, HashSet<usize>)>> {
+) -> Result<Option<CompiledSchema>> {
     let attempts = MIN_ATTEMPTS.max(schema.numbers().len() / MUTANTS_PER_ATTEMPT);
     for _ in 0..attempts {
         if schema.numbers().len() < MIN_MUTANTS || deadline.has_passed() {

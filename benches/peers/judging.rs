@@ -36,7 +36,9 @@ int main(void) {
 const ECHO: &str = r#"#include <stdio.h>
 int main(void) { for (int n; scanf("%d", &n) == 1 && n;) { printf("%d\n", n); fflush(stdout); } }
 "#;
-const LARGE_LIMITS: &str = "name = \"Large\"\n[limits]\ntime = 10\noutput = 256\n";
+/// The tests are raw, or the CRLF that is to be compared would be converted first.
+const LARGE_LIMITS: &str =
+    "name = \"Large\"\nraw_tests = true\n[limits]\ntime = 10\noutput = 256\n";
 
 pub fn measure(bench: &Bench) {
     type Measurement = fn(&Bench);

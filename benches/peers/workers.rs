@@ -93,15 +93,15 @@ fn at_full_speed(bench: &Bench) {
 fn under_load(bench: &Bench, name: &str, work: Duration, period: Duration) -> (f64, Vec<f64>) {
     let (_nats, url) = start_nats(bench);
     let contest = Contest::start(bench, name, &["--local-workers", "0", "--nats", &url]);
-    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let (runtime, judgement) = (tokio::runtime::Runtime::new().unwrap(), judgement());
     for _ in 0..WORKERS {
-        let url = url.clone();
+        let (url, judgement) = (url.clone(), judgement.clone());
         runtime.spawn(async move {
             judge_server::queue::nats::simulate_worker(
                 &url,
                 env!("JUDGE_BUILD_ID"),
                 work,
-                &judgement(),
+                &judgement,
             )
             .await
             .unwrap()
@@ -142,14 +142,17 @@ fn judgement() -> String {
         json!({
             "name": format!("tests/{number}"), "group": 0, "verdict": "AC", "credit": "Full", "cpu": time, "wall": time,
             "memory": 1 << 20, "message": "", "runs": 1, "is_just_over": false, "reused": false, "diff": [],
+            "has_no_output": false, "is_missing": false,
         })
     };
     let tests: Vec<_> = (0..TESTS).map(test).collect();
-    json!({
+    let judgement = json!({
         "source": "main.c", "language": "c", "verdict": "AC", "score": 100, "max_score": 100,
-        "message": "", "groups": [], "tests": tests,
-    })
-    .to_string()
+        "message": "", "groups": [], "tests": tests, "has_costly_failure": false, "notices": [],
+    });
+    // Workers that could not read it would leave the benchmark waiting for ever.
+    serde_json::from_value::<judge_engine::grade::Judgement>(judgement.clone()).unwrap();
+    judgement.to_string()
 }
 
 fn start_nats(bench: &Bench) -> (Process, String) {

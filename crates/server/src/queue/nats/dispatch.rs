@@ -34,6 +34,9 @@ use crate::queue::{Job, JudgingKey, Queue, cpu_benchmark};
 
 /// A job is taken back after this long if no worker has it and none can pull it.
 const LOST_JOB_TIMEOUT: Duration = HEARTBEAT_INTERVAL.saturating_mul(3);
+/// A job is sent only for a free slot. One that has lain in the work queue this much longer than a
+/// redelivery takes is stuck there, and is taken back too.
+const STUCK_JOB_MARGIN: Duration = Duration::from_secs(30);
 
 /// A job that is claimed on behalf of a pool.
 struct DispatchedJob {
@@ -41,6 +44,14 @@ struct DispatchedJob {
     pool: String,
     since: Instant,
     last_seen: Instant,
+    /// When it was sent, or a worker last had it.
+    last_active: Instant,
+}
+
+impl DispatchedJob {
+    fn new(id: JobId, pool: String, now: Instant) -> Self {
+        Self { id, pool, since: now, last_seen: now, last_active: now }
+    }
 }
 
 /// The JetStream stream and its consumers. It may be lost when NATS restarts.
@@ -220,15 +231,22 @@ impl Dispatcher {
                 Some(job) if job.id == id && is_alive => job.last_seen = now,
                 None if self.queue.is_current(id) && self.queue.adopt(id.judging) => {
                     info!(judging = id.judging.id, "job adopted");
-                    let job = DispatchedJob { id, pool: pool.into(), since: now, last_seen: now };
+                    let job = DispatchedJob::new(id, pool.into(), now);
                     self.dispatched.insert(id.judging, job);
                 }
                 _ => {}
             }
         }
 
+        for (id, _) in self.registry.running_jobs() {
+            if let Some(job) = self.dispatched.get_mut(&id.judging).filter(|job| job.id == id) {
+                job.last_active = now;
+            }
+        }
         let is_lost = |_: &JudgingKey, job: &mut DispatchedJob| {
-            now - job.last_seen > LOST_JOB_TIMEOUT || !self.queue.is_current(job.id)
+            now - job.last_seen > LOST_JOB_TIMEOUT
+                || now - job.last_active > self.timeout + STUCK_JOB_MARGIN
+                || !self.queue.is_current(job.id)
         };
         for (judging, job) in self.dispatched.extract_if(is_lost) {
             if self.last_worker_loss.get(&job.pool).is_some_and(|&when| when > job.since) {
@@ -309,8 +327,7 @@ impl Dispatcher {
                 info!(judging = job.judging.id, pool = pool_id, "job dispatched");
                 let (pool, now) = (pool_id.to_owned(), Instant::now());
                 let subject = JobSubject::Job { pool: pool.clone(), id };
-                self.dispatched
-                    .insert(job.judging, DispatchedJob { id, pool, since: now, last_seen: now });
+                self.dispatched.insert(job.judging, DispatchedJob::new(id, pool, now));
                 let (bus, earlier_tries) =
                     (self.bus.clone(), self.earlier_tries.get(&job.judging).copied());
                 self.tasks.spawn(async move {
